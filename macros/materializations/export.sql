@@ -1,0 +1,46 @@
+{#- Writes each mart that the model lists to <sales_export>/<mart>.parquet, unless the file is
+    there as it was left and the mart has not changed. The model's table records what was written. -#}
+{% materialization export, adapter='duckdb' %}
+    {% set relation = this.incorporate(type='table') %}
+    {% set written = [] %}
+    {#- `dbt run` skips the tests, and only tested marts are exported. -#}
+    {% if flags.WHICH == 'build' %}
+        {% set folder = sales_lake.export_folder() %}
+        {% do sales_lake.connect_to(folder) %}
+        {% set files %}
+            select marts.*, {{ sales_lake.text(folder) }} || '/' || mart || '.parquet' as location, size as size_bytes, last_modified as modified_at
+            from marts
+            left join read_blob({{ sales_lake.as_pattern(sales_lake.text(folder)) }} || '/*.parquet') as files
+                on parse_filename(files.filename) = mart || '.parquet'
+        {% endset %}
+        {% do run_query('create or replace temp table marts as ' ~ sql) %}
+        {% set changed = run_query(files ~ (' except select * from ' ~ relation if load_cached_relation(relation) else '')).rows %}
+        {% do sales_lake.make_folder(folder) if changed %}
+        {% for file in changed %}
+            {% set mart = sales_lake.parent_tables() | selectattr('name', 'eq', file.mart) | first %}
+            {% do sales_lake.write_parquet('select * from ' ~ sales_lake.relation_of(mart) ~ ' order by 1, 2, 3', file.location) %}
+            {% do written.append(file.mart) %}
+        {% endfor %}
+        {% do sales_lake.run_in_transaction('create or replace table ' ~ relation ~ ' as ' ~ files) if written %}
+    {% endif %}
+    {% do sales_lake.finish_model(relation, written | length ~ ' files') %}
+    {% do return({'relations': [relation] if written else []}) %}
+{% endmaterialization %}
+
+
+{% macro write_parquet(select, location) %}
+    {#- The file is written under another name and then renamed, so a reader never sees part of it. -#}
+    {% do run_query(
+        'copy (' ~ select ~ ') to ' ~ sales_lake.text(location)
+        ~ ' (format parquet, compression zstd, row_group_size 100000, use_tmp_file true)'
+    ) %}
+{% endmacro %}
+
+
+{% macro mart_digest(mart) -%}
+    select
+        '{{ mart.identifier }}' as mart,
+        count(*) as row_count,
+        concat(sum(hash(hash(mart))), {{ "' ', typeof(any_value(mart))" }}) as digest
+    from {{ mart }} as mart
+{%- endmacro %}

@@ -1,0 +1,62 @@
+{% macro partition_keys(path) -%}
+    {#- The key=value folders of a relative path as a map. Of two with one name, the deeper counts. -#}
+    map_from_entries(list_reduce(
+        [
+            [{'key': lower({{ sales_lake.percent_decoded('folder[:strpos(folder, \'=\') - 1]') }}),
+              'value': nullif({{ sales_lake.percent_decoded('folder[strpos(folder, \'=\') + 1:]') }}, '__HIVE_DEFAULT_PARTITION__')}]
+            for folder in string_split({{ path }}, '/')[:-2] if strpos(folder, '=') > 1
+        ],
+        lambda keys, deeper: [pair for pair in keys if pair.key != deeper[1].key] || deeper,
+        []::struct(key varchar, value varchar)[]
+    ))
+{%- endmacro %}
+
+
+{% macro percent_decoded(text) -%}
+    coalesce(try(url_decode({{ text }})), {{ text }})
+{%- endmacro %}
+
+
+{% macro date_keys() %}
+    {% do return(['order_date', 'date', 'dt', 'ds', 'day']) %}
+{% endmacro %}
+
+
+{% macro key_as_date(value) -%}
+    {#- Strict: 24-01-06 and 2024-01-04_old are not dates. -#}
+    try_cast(regexp_replace(
+        regexp_extract({{ value }}, '^(\d{4}-\d\d?-\d\d?|\d{8})([ T]00:00:00(\.0+)?)?$', 1), '^(\d{4})(\d\d)(\d\d)$', '\1-\2-\3'
+    ) as date)
+{%- endmacro %}
+
+
+{% macro partition_day(keys) -%}
+    coalesce(
+        {%- for name in sales_lake.date_keys() %}
+        {{ sales_lake.key_as_date(keys ~ "['" ~ name ~ "']") }},
+        {%- endfor %}
+        {{ sales_lake.key_as_date(keys ~ "['year'] || '-' || " ~ keys ~ "['month'] || '-' || " ~ keys ~ "['day']") }}
+    )
+{%- endmacro %}
+
+
+{% macro key_types(keys) -%}
+    {#- Dates and their parts are typed, so that they can be compared. All else stays text: 007 is not 7. -#}
+    to_json(map_from_entries([
+        (entry.key, case
+            when entry.key in ('year', 'month', 'day', 'hour') and regexp_full_match(entry.value, '\d{1,4}') then 'BIGINT'
+            when entry.key in {{ sales_lake.date_keys() }} and {{ sales_lake.key_as_date('entry.value') }} is not null then 'DATE'
+            when entry.value is null and entry.key in {{ sales_lake.date_keys() + ['year', 'month', 'hour'] }} then '"NULL"'
+            else 'VARCHAR'
+        end)
+        for entry in map_entries({{ keys }})
+    ]))::varchar
+{%- endmacro %}
+
+
+{% macro typed_key(keys, name, type) %}
+    {% set value = keys ~ '[' ~ sales_lake.text(name) ~ ']' %}
+    {% do return({
+        'DATE': sales_lake.key_as_date(value), 'BIGINT': 'try_cast(' ~ value ~ ' as bigint)', '"NULL"': 'null',
+    }.get(type, value)) %}
+{% endmacro %}

@@ -1,0 +1,7 @@
+select
+    path,
+    status as reason,
+    cast(sum(row_count) as bigint) as row_count
+from {{ ref('int_gate') }}
+where is_listed and outcome = 'rejected'
+group by all

@@ -1,0 +1,53 @@
+{{ config(materialized='ephemeral') }}
+
+{%- set is_net = setting('amount_is') == 'net' %}
+
+with typed as (
+    select
+        *,
+        coalesce(discount, 0) as given_discount
+    from {{ batch() }} as batch_rows
+),
+
+priced as (
+    select
+        *,
+        {% if 'discount_amount' in setting('columns') -%}
+            {%- set gross = '(amount + given_discount)' if is_net else 'amount' -%}
+            {{ gross }} as gross_amount,
+            given_discount as discount_amount,
+            coalesce(
+                try_cast(cast(given_discount as double) / nullif(cast({{ gross }} as double), 0) as decimal(13, 12)), 0
+            ) as discount_rate,
+            given_discount between least({{ gross }}, 0) and greatest({{ gross }}, 0) as is_discount_valid
+        {%- elif is_net -%}
+            {%- set gross = 'coalesce(' ~ divide('amount', '(1 - given_discount)') ~ ', amount)' -%}
+            {{ gross }} as gross_amount,
+            {{ gross }} - amount as discount_amount,
+            given_discount as discount_rate,
+            given_discount between 0 and 1 as is_discount_valid
+        {%- else -%}
+            amount as gross_amount,
+            amount * given_discount as discount_amount,
+            given_discount as discount_rate,
+            given_discount between 0 and 1 as is_discount_valid
+        {%- endif %}
+    from typed
+)
+
+select
+    *,
+    case
+        {%- if is_change_feed() %}
+            when key_number is null then 'missing key'
+            when version is null then 'missing version'
+            when is_deleted then 'deleted'
+        {%- endif %}
+        when not is_included then 'filtered'
+        when amount is null then 'missing or unreadable amount'
+        when is_discount_unreadable or not is_discount_valid then 'discount outside 0 to 1'
+        when day is null or day not between date '0001-01-01' and date '9999-12-31' then 'missing or unreadable date'
+        when gross_amount < 0 then 'return'
+        else 'sale'
+    end as status
+from priced

@@ -1,0 +1,96 @@
+{%- set max_depth = 50 -%}
+
+with recursive listed as (
+    select
+        {{ folded('category') }} as category_key,
+        {{ spelling('category') }} as category,
+        case when trim(parent) != '' then {{ folded('parent') }} end as parent_key,
+        {{ spelling('parent') }} as parent
+    from {{ ref('category_tree') }}
+    where trim(category) != ''
+),
+
+links as (
+    select distinct
+        category_key,
+        parent_key
+    from listed
+    where parent_key is not null
+),
+
+-- A node takes the spelling that the sales have, or else the one in the seed.
+spellings as (
+    select folded as category_key, spelling, 1 as preference from {{ ref('int_spellings') }}
+    where dimension = 'category'
+    union all
+    select category_key, category, 2 from listed
+    union all
+    select parent_key, parent, 3 from listed where parent_key is not null
+),
+
+nodes as (
+    select
+        category_key,
+        spelling
+    from spellings
+    qualify row_number() over (partition by category_key order by preference, spelling) = 1
+),
+
+-- Follows one parent only, so that a faulty tree cannot multiply the rows before it is refused.
+first_links as (
+    select
+        category_key,
+        min(parent_key) as parent_key
+    from links
+    group by category_key
+),
+
+paths (category_key, ancestor_key, distance) as (
+    select category_key, category_key, 0 from nodes
+
+    union all
+
+    select paths.category_key, first_links.parent_key, paths.distance + 1
+    from paths
+    inner join first_links on paths.ancestor_key = first_links.category_key
+    where paths.distance <= {{ max_depth }} and (paths.distance = 0 or paths.ancestor_key != paths.category_key)
+),
+
+ancestors as (
+    select
+        categories.spelling as category,
+        ancestor_nodes.spelling as ancestor,
+        paths.distance
+    from paths
+    inner join nodes as categories on paths.category_key = categories.category_key
+    inner join nodes as ancestor_nodes on paths.ancestor_key = ancestor_nodes.category_key
+),
+
+cycles as (
+    select category from ancestors where category = ancestor and distance > 0
+),
+
+problems as (
+    select
+        'In the seed category_tree, ' || min(category) || ' has more than one parent: ' || min(parent)
+        || ' and ' || max(parent) || '. Keep one.' as problem
+    from listed
+    where parent_key is not null
+    group by category_key
+    having count(distinct parent_key) > 1
+
+    union all
+
+    select 'In the seed category_tree, ' || category || ' is its own ancestor. Break the cycle.' as problem
+    from cycles
+
+    union all
+
+    select 'In the seed category_tree, ' || min(category) || ' is more than {{ max_depth }} levels deep, which is the limit.' as problem
+    from ancestors
+    where distance > {{ max_depth }} and not exists (select 1 from cycles)
+    having count(*) > 0
+)
+
+select * from ancestors
+{{ unless_any('problems', 'ancestors') }}

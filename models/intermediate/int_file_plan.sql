@@ -1,0 +1,44 @@
+with files as (
+    select
+        *,
+        regexp_replace(path, '[^/]*$', '') as folder
+    from {{ ref('stg_files') }}
+    where kind = 'data'
+),
+
+folder_keys as (
+    select
+        folder,
+        {{ partition_keys('folder') }} as partition_keys
+    from (select distinct files.folder from files) as distinct_folders
+),
+
+folders as (
+    select
+        *,
+        {{ partition_day('partition_keys') }} as partition_day,
+        {{ key_types('partition_keys') }} as key_types
+    from folder_keys
+)
+
+select
+    files.file_id,
+    files.path,
+    files.location,
+    files.size_bytes,
+    files.modified_at,
+    folders.partition_keys,
+    folders.partition_day,
+    folders.key_types,
+    footers.* exclude (file_id, is_sampled),
+    footers.is_sampled and {{ not setting('row_is') and not is_change_feed() }} as needs_sample,
+    {{ setting('row_is') == 'line' or is_change_feed() }} as needs_rows,
+    {{ is_change_feed() }} as needs_ranking,
+    -- One query can read all the files that share this key.
+    hash(
+        footers.schema_id, folders.key_types, footers.row_count = 0,
+        footers.only_day is null, folders.partition_day is null
+    ) as batch_key
+from files
+inner join folders on files.folder = folders.folder
+inner join {{ ref('int_file_footers') }} as footers on files.file_id = footers.file_id

@@ -1,0 +1,11 @@
+{{ config(materialized='by_period', meta={'period': 'month'}) }}
+
+select
+    {{ month_of('day') }} as month,
+    category,
+    country,
+    cast(sum(case when previous_day is null then order_count else 0 end) as bigint) as total_orders,
+    {{ summed_metrics() }}
+from {{ ref('int_sales_cells') }}
+where {{ in_changed_periods('day') }}
+group by all

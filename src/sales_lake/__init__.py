@@ -1,0 +1,1 @@
+"""Exact, incremental sales marts from a Parquet lake, with dbt and DuckDB."""

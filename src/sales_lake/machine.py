@@ -1,0 +1,39 @@
+"""Facts about this machine and its disks that DuckDB does not give."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+from dbt_common.exceptions import DbtRuntimeError
+
+
+def resources(folder: str) -> dict[str, int]:
+    """The cores that this process may use, the space left for `folder`, and Lambda's memory limit."""
+    path = Path(folder).expanduser().absolute()
+    existing = next(each for each in (path, *path.parents) if each.exists())
+    return {
+        "cores": len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1,
+        "free_bytes": shutil.disk_usage(existing).free,
+        "memory_bytes": int(os.environ.get("AWS_LAMBDA_FUNCTION_MEMORY_SIZE", "0")) * 2**20,
+    }
+
+
+def check_listable(root: str, depth: int = 0) -> None:
+    """Refuse a lake with entries that DuckDB's listing would pass over without a word."""
+    if depth > 16 or not os.path.isdir(root):
+        return
+    try:
+        entries = [entry for entry in os.scandir(root) if entry.name[0] not in "._"]
+    except OSError as error:
+        raise DbtRuntimeError(f"Cannot list {root}, so its sales would be missed: {error.strerror}.") from None
+    for entry in entries:
+        if re.search(r"[\\\udc80-\udcff]", entry.name):
+            raise DbtRuntimeError(
+                f"Cannot read {entry.path!r}: its name has a backslash or is not UTF-8. "
+                "Rename it, or percent-encode the character as Hive does."
+            )
+        if entry.is_dir():
+            check_listable(entry.path, depth + 1)
+        elif not entry.is_file():
+            raise DbtRuntimeError(f"{entry.path} is a broken link, or no file. Mend or remove it.")
