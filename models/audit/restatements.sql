@@ -23,7 +23,8 @@ select
             select coalesce(list(files.path order by files.path), []) from {{ ref('lake_files') }} as files
             where
                 files.{{ event }}_build_id = changes.build_id
-                and changes.day between files.first_day and files.last_day
+                and files.status != 'ignored'
+                and ({{ is_change_feed() }} or changes.day between files.first_day and files.last_day)
         ) as files_{{ event }}{{ ',' if not loop.last }}
     {%- endfor %}
 from changes

@@ -121,4 +121,5 @@ select
     null as previous_day,
     cast(-sum(repeats) as bigint) as order_count
 from repeats
+where repeats > 0
 group by month, level, name_key

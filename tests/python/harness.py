@@ -111,7 +111,7 @@ class Job:
 
     def rows(self, sql):
         with duckdb.connect(self.database) as connection:
-            return connection.execute(sql).to_arrow_table().to_pylist()
+            return connection.sql(sql).to_arrow_table().to_pylist()
 
     def tuples(self, sql):
         return [tuple(row.values()) for row in self.rows(sql)]

@@ -1,0 +1,28 @@
+models:
+  - name: int_current_summaries
+    description: >-
+      The rows of `int_file_summaries`, and negative rows that take a change feed's superseded versions back
+      out.
+    columns:
+      - name: file_id
+        description: '{{ doc("file_id") }}'
+      - name: day
+        description: '{{ doc("day") }}'
+      - name: category
+        description: The category as spelled in the file.
+      - name: country
+        description: The country as spelled in the file.
+      - name: currency
+        description: The `currency` column, if there is one and `amount` is not mapped.
+      - name: status
+        description: '{{ doc("row_status") }}'
+      - name: is_whole_order
+        description: Whether each row is an order of its own.
+      - name: row_count
+        description: The number of rows.
+      - name: gross_amount
+        description: The sum of `gross_amount` in `int_batch_rows`.
+      - name: discount_amount
+        description: The sum of `discount_amount` in `int_batch_rows`.
+      - name: discount_rate
+        description: The sum of `discount_rate` in `int_batch_rows`.

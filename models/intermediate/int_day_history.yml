@@ -1,0 +1,24 @@
+models:
+  - name: int_day_history
+    description: >-
+      One row for each time that a day was reported with new figures. It only grows, even under `--full-
+      refresh`.
+    columns:
+      - name: build_id
+        description: '{{ doc("build_id") }}'
+      - name: day
+        description: '{{ doc("day") }}'
+      - name: sequence
+        description: 1 for the first report of the day.
+      - name: total_lines
+        description: '{{ doc("total_lines") }}'
+      - name: gross_revenue
+        description: '{{ doc("gross_revenue") }}'
+      - name: discount_amount
+        description: '{{ doc("discount_amount") }}'
+      - name: returned_amount
+        description: '{{ doc("returned_amount") }}'
+      - name: net_revenue
+        description: '{{ doc("net_revenue") }}'
+      - name: cells_digest
+        description: A hash of the day's rows in `daily_sales`.

@@ -1,0 +1,36 @@
+models:
+  - name: int_file_rows
+    description: >-
+      One row for each source row, where sums are not enough: the order ids of order lines, and every version
+      in a change feed. It is empty for plain order rows.
+    columns:
+      - name: file_id
+        description: '{{ doc("file_id") }}'
+      - name: day
+        description: '{{ doc("day") }}'
+      - name: category
+        description: The category as spelled in the file.
+      - name: country
+        description: The country as spelled in the file.
+      - name: status
+        description: '{{ doc("row_status") }}'
+      - name: file_row
+        description: The row's position in its file.
+      - name: key_number
+        description: '{{ doc("id_number") }}'
+      - name: key_text
+        description: '{{ doc("id_text") }}'
+      - name: version
+        description: "`sales_version` as a number."
+      - name: currency
+        description: The `currency` column, if there is one and `amount` is not mapped.
+      - name: gross_amount
+        description: The amount before discount. Negative for returns.
+      - name: discount_amount
+        description: The discount, with the sign of the amount.
+      - name: discount_rate
+        description: The discount as a share of the gross amount.
+      - name: order_number
+        description: '{{ doc("id_number") }}'
+      - name: order_text
+        description: '{{ doc("id_text") }}'

@@ -1,0 +1,65 @@
+models:
+  - name: int_repeated_keys
+    description: >-
+      One row for each version of the change feed's keys that have several. Keys with one version need no
+      ranking and are left out.
+    columns:
+      - name: file_id
+        description: '{{ doc("file_id") }}'
+      - name: day
+        description: '{{ doc("day") }}'
+      - name: category
+        description: The category as spelled in the file.
+      - name: country
+        description: The country as spelled in the file.
+      - name: status
+        description: '{{ doc("row_status") }}'
+      - name: file_row
+        description: The row's position in its file.
+      - name: key_number
+        description: '{{ doc("id_number") }}'
+      - name: key_text
+        description: '{{ doc("id_text") }}'
+      - name: version
+        description: "`sales_version` as a number."
+      - name: currency
+        description: The `currency` column, if there is one and `amount` is not mapped.
+      - name: gross_amount
+        description: The amount before discount. Negative for returns.
+      - name: discount_amount
+        description: The discount, with the sign of the amount.
+      - name: discount_rate
+        description: The discount as a share of the gross amount.
+      - name: order_number
+        description: '{{ doc("id_number") }}'
+      - name: order_text
+        description: '{{ doc("id_text") }}'
+      - name: is_superseded
+        description: False for the one version of the key that counts.
+
+unit_tests:
+  - name: highest_version_then_later_path_then_later_row_wins
+    model: int_repeated_keys
+    given:
+      - input: ref('int_file_plan')
+        format: sql
+        rows: select *, true as needs_ranking from (values (1, 'b'), (2, 'a')) as files (file_id, path)
+      - input: ref('int_file_rows')
+        format: sql
+        rows: |
+          select *, cast(null as string) as key_text from (values
+              (1, 1, 0, 9), (1, 2, 0, 10), (1, 3, 0, 11),
+              (2, 1, 1, 5), (2, 2, 7, 5),
+              (3, 1, 2, 5), (3, 1, 3, 5),
+              (4, 1, 4, 5)
+          ) as versions (key_number, file_id, file_row, version)
+    expect:
+      format: csv
+      rows: |
+        key_number,file_id,file_row,is_superseded
+        1,1,0,true
+        1,2,0,false
+        2,1,1,false
+        2,2,7,true
+        3,1,2,true
+        3,1,3,false

@@ -1,0 +1,30 @@
+models:
+  - name: daily_breakdown
+    description: >-
+      One row for each day, category, country and combination of `sales_dimensions`. Each dimension is a
+      further text column, with its values as they are in the files.
+    data_tests:
+      - sales_lake.unique_key:
+          name: daily_breakdown_key
+          arguments: {columns: [day, category, country], with_dimensions: true}
+    columns:
+      - name: day
+        description: '{{ doc("day") }}'
+      - name: category
+        description: '{{ doc("category") }}'
+      - name: country
+        description: '{{ doc("country") }}'
+      - name: total_lines
+        description: '{{ doc("total_lines") }}'
+      - name: gross_revenue
+        description: '{{ doc("gross_revenue") }}'
+      - name: discount_amount
+        description: '{{ doc("discount_amount") }}'
+      - name: returned_amount
+        description: '{{ doc("returned_amount") }}'
+      - name: net_revenue
+        description: '{{ doc("net_revenue") }}'
+      - name: discount_rate_sum
+        description: '{{ doc("discount_rate_sum") }}'
+      - name: avg_discount
+        description: '{{ doc("avg_discount") }}'

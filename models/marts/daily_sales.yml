@@ -1,0 +1,44 @@
+models:
+  - name: daily_sales
+    description: >-
+      One row for each day, category and country that has a sale or a return.
+    config:
+      contract: {enforced: true}
+    data_tests:
+      - sales_lake.unique_key:
+          name: daily_sales_key
+          arguments: {columns: [day, category, country]}
+    columns:
+      - name: day
+        data_type: date
+        description: '{{ doc("day") }}'
+      - name: category
+        data_type: string
+        description: '{{ doc("category") }}'
+      - name: country
+        data_type: string
+        description: '{{ doc("country") }}'
+      - name: total_orders
+        data_type: bigint
+        description: '{{ doc("total_orders") }}'
+      - name: total_lines
+        data_type: bigint
+        description: '{{ doc("total_lines") }}'
+      - name: gross_revenue
+        data_type: decimal(38, 12)
+        description: '{{ doc("gross_revenue") }}'
+      - name: discount_amount
+        data_type: decimal(38, 12)
+        description: '{{ doc("discount_amount") }}'
+      - name: returned_amount
+        data_type: decimal(38, 12)
+        description: '{{ doc("returned_amount") }}'
+      - name: net_revenue
+        data_type: decimal(38, 12)
+        description: '{{ doc("net_revenue") }}'
+      - name: discount_rate_sum
+        data_type: decimal(38, 12)
+        description: '{{ doc("discount_rate_sum") }}'
+      - name: avg_discount
+        data_type: double
+        description: '{{ doc("avg_discount") }}'

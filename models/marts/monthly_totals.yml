@@ -1,0 +1,98 @@
+models:
+  - name: monthly_totals
+    description: >-
+      One row for each month and total: of everything, of each category and of each country. Orders are
+      counted once in each total. Filter on `level` before adding rows up.
+    config:
+      contract: {enforced: true}
+    data_tests:
+      - sales_lake.unique_key:
+          name: monthly_totals_key
+          arguments: {columns: [month, level, name]}
+    columns:
+      - name: month
+        data_type: date
+        description: '{{ doc("month") }}'
+      - name: level
+        data_type: string
+        description: "`all`, `category` or `country`."
+      - name: name
+        data_type: string
+        description: The category or the country, or `All`.
+      - name: total_orders
+        data_type: bigint
+        description: '{{ doc("total_orders") }}'
+      - name: total_lines
+        data_type: bigint
+        description: '{{ doc("total_lines") }}'
+      - name: gross_revenue
+        data_type: decimal(38, 12)
+        description: '{{ doc("gross_revenue") }}'
+      - name: discount_amount
+        data_type: decimal(38, 12)
+        description: '{{ doc("discount_amount") }}'
+      - name: returned_amount
+        data_type: decimal(38, 12)
+        description: '{{ doc("returned_amount") }}'
+      - name: net_revenue
+        data_type: decimal(38, 12)
+        description: '{{ doc("net_revenue") }}'
+      - name: discount_rate_sum
+        data_type: decimal(38, 12)
+        description: '{{ doc("discount_rate_sum") }}'
+      - name: avg_discount
+        data_type: double
+        description: '{{ doc("avg_discount") }}'
+      - name: avg_order_value
+        data_type: double
+        description: '{{ doc("avg_order_value") }}'
+      - name: month_over_month_growth
+        data_type: double
+        description: '{{ doc("month_over_month_growth") }}'
+      - name: year_over_year_growth
+        data_type: double
+        description: '{{ doc("year_over_year_growth") }}'
+      - name: is_partial_month
+        data_type: boolean
+        description: '{{ doc("is_partial_month") }}'
+
+unit_tests:
+  - name: totals_grow_on_calendar_months
+    description: February has no sales, so March has no month before. One order of January is in two categories.
+    model: monthly_totals
+    overrides:
+      vars: {sales_timezone: UTC}
+    given:
+      - input: ref('monthly_sales')
+        format: sql
+        rows: |
+          select *, 'US' as country, 1 as total_orders, 1 as total_lines, 0 as returned_amount, 0 as discount_rate_sum
+          from (values
+              (date '2020-01-01', 'books', 60, 10), (date '2020-01-01', 'food', 50, 0),
+              (date '2020-03-01', 'books', 40, 0), (date '2020-04-01', 'books', 50, 0), (date '2021-01-01', 'books', 150, 0)
+          ) as cells (month, category, gross_revenue, discount_amount)
+      - input: ref('int_order_counts')
+        format: sql
+        rows: |
+          select date '2020-01-01' as month, cast(null as string) as category_key, -1 as order_count, *
+          from (values ('all', null), ('country', 'us')) as corrections (level, country_key)
+      - input: ref('daily_sales')
+        format: sql
+        rows: select * from (values (date '2020-01-01'), (date '2021-01-30')) as days (day)
+    expect:
+      format: csv
+      rows: |
+        month,name,total_orders,avg_order_value,month_over_month_growth,year_over_year_growth,is_partial_month
+        2020-01-01,All,1,100,,,false
+        2020-01-01,US,1,100,,,false
+        2020-01-01,books,1,50,,,false
+        2020-01-01,food,1,50,,,false
+        2020-03-01,All,1,40,,,false
+        2020-03-01,US,1,40,,,false
+        2020-03-01,books,1,40,,,false
+        2020-04-01,All,1,50,0.25,,false
+        2020-04-01,US,1,50,0.25,,false
+        2020-04-01,books,1,50,0.25,,false
+        2021-01-01,All,1,150,,0.5,true
+        2021-01-01,US,1,150,,0.5,true
+        2021-01-01,books,1,150,,2,true

@@ -1,0 +1,38 @@
+models:
+  - name: region_rollup
+    description: >-
+      One row for each month and region of `seeds/country_regions.csv`.
+    config:
+      contract: {enforced: true}
+    data_tests:
+      - sales_lake.unique_key:
+          name: region_rollup_key
+          arguments: {columns: [month, region]}
+    columns:
+      - name: month
+        data_type: date
+        description: '{{ doc("month") }}'
+      - name: region
+        data_type: string
+        description: The region, or `Unknown` for countries that the seed does not list.
+      - name: total_lines
+        data_type: bigint
+        description: '{{ doc("total_lines") }}'
+      - name: gross_revenue
+        data_type: decimal(38, 12)
+        description: '{{ doc("gross_revenue") }}'
+      - name: discount_amount
+        data_type: decimal(38, 12)
+        description: '{{ doc("discount_amount") }}'
+      - name: returned_amount
+        data_type: decimal(38, 12)
+        description: '{{ doc("returned_amount") }}'
+      - name: net_revenue
+        data_type: decimal(38, 12)
+        description: '{{ doc("net_revenue") }}'
+      - name: discount_rate_sum
+        data_type: decimal(38, 12)
+        description: '{{ doc("discount_rate_sum") }}'
+      - name: avg_discount
+        data_type: double
+        description: '{{ doc("avg_discount") }}'

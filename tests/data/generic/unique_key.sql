@@ -1,0 +1,10 @@
+{% test unique_key(model, columns, with_dimensions=false) %}
+
+{%- set dimensions = sales_lake.setting('dimensions') if with_dimensions else [] %}
+
+select {{ columns | join(', ') }}
+from {{ model }}
+group by {{ columns | join(', ') }}{% for name in dimensions %}, {{ sales_lake.identifier(name) }}{% endfor %}
+having count(*) > 1{% for column in columns %} or {{ column }} is null{% endfor %}
+
+{% endtest %}

@@ -1,0 +1,30 @@
+-- Every monthly mart, at every level, adds up to the days of its month.
+with parts as (
+    select 'days' as part, {{ month_of('day') }} as month, total_lines, gross_revenue, net_revenue
+    from {{ ref('daily_sales') }}
+    union all
+    select 'cells', month, total_lines, gross_revenue, net_revenue from {{ ref('monthly_sales') }}
+    union all
+    select level, month, total_lines, gross_revenue, net_revenue from {{ ref('monthly_totals') }}
+    union all
+    select 'regions', month, total_lines, gross_revenue, net_revenue from {{ ref('region_rollup') }}
+    union all
+    select 'roots', month, total_lines, gross_revenue, net_revenue from {{ ref('category_rollup') }}
+    where category not in (select tree.category from {{ ref('int_category_ancestors') }} as tree where tree.distance > 0)
+),
+
+totals as (
+    select
+        part,
+        month,
+        sum(total_lines) as total_lines,
+        sum(gross_revenue) as gross_revenue,
+        sum(net_revenue) as net_revenue
+    from parts
+    group by part, month
+)
+
+select month
+from totals
+group by month, total_lines, gross_revenue, net_revenue
+having count(*) != 7
