@@ -1,3 +1,15 @@
+{% macro file_kind(path) -%}
+    case
+        when {{ sales_lake.matches(path, sales_lake.setting('exclude')) if sales_lake.setting('exclude') else 'false' }} then 'excluded'
+        when {{ sales_lake.matches(path, '(^|/)[._]|(/|~|_\\$folder\\$|\\._COPYING_)$') }} then 'ignored'
+        when {{ path }} like '%.parquet' then 'data'
+        when {{ sales_lake.matches('lower(' ~ path ~ ')', sales_lake.file_endings('other_data')) }} then 'not_parquet'
+        when {{ sales_lake.matches('lower(' ~ path ~ ')', sales_lake.file_endings('not_data')) }} then 'ignored'
+        else 'data'
+    end
+{%- endmacro %}
+
+
 {% macro file_endings(kind) %}
     {% set compressed = '(\\.(gz|bz2|zst|xz|lz4|snappy|deflate))' %}
     {% do return({

@@ -3,21 +3,18 @@
     {% set known = sales_lake.lake_layout(plan) if execute and load_relation(plan) else {'columns': {}, 'key_types': {}, 'patterns': ['/**/*.parquet'], 'schemas': 1} %}
     {% set root = sales_lake.lake_root() %}
     {% set path = 'parquet.__filename[' ~ (root | length + 2) ~ ':]' %}
-    {% set shape = {'columns': known.columns.values() | list, 'key_types': known.key_types, 'keys_sql': sales_lake.partition_keys(path)} %}
+    {% set shape = {'columns': known.columns.values() | list, 'key_types': known.key_types, 'path_sql': path} %}
     {% set relation %}
         read_parquet(
-            [{% for pattern in known.patterns %}{{ sales_lake.text(modules.re.sub('[\\[*?]', '[\\g<0>]', root) ~ pattern) }}{{ ', ' if not loop.last }}{% endfor %}],
+            [{% for pattern in known.patterns %}{{ sales_lake.text(sales_lake.escape_pattern(root) ~ pattern) }}{{ ', ' if not loop.last }}{% endfor %}],
             hive_partitioning = false, binary_as_string = true, filename = '__filename', union_by_name = {{ known.schemas > 1 }}
         ) as parquet
-        where not regexp_matches(lower({{ path }}), {{ sales_lake.text(sales_lake.file_endings('not_data')) }})
-        {% if sales_lake.setting('exclude') %}
-            and not regexp_matches({{ path }}, {{ sales_lake.text(sales_lake.setting('exclude')) }})
-        {% endif %}
+        where {{ sales_lake.file_kind(path) }} = 'data'
     {% endset %}
-    {% set extras = {'__path': path, '__partition_day': sales_lake.partition_day(shape.keys_sql)} %}
+    {% set extras = {'__path': path, '__partition_day': sales_lake.partition_day(sales_lake.partition_keys(path))} %}
     {% set keys = known.key_types | reject('in', ['order_id', 'order_date', 'order_day', 'category', 'country', 'amount', 'discount_rate', 'discount_amount', 'path']) | list %}
     {% for name in keys %}
-        {% do extras.update({'__partition_' ~ loop.index: known.columns[name].sql if name in known.columns else sales_lake.typed_key(shape.keys_sql, name, known.key_types[name])}) %}
+        {% do extras.update({'__partition_' ~ loop.index: known.columns[name].sql if name in known.columns else sales_lake.typed_key(shape, name)}) %}
     {% endfor %}
     {% set type_of = {} %}
     {% for role, expression in sales_lake.row_expressions().items() %}

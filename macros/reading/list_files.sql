@@ -6,7 +6,7 @@
 
 {% macro duckdb__list_files(root) -%}
     {%- do sales_lake.connect_to(root) -%}
-    {%- set pattern = modules.re.sub('[\\[*?]', '[\\g<0>]', root) -%}
+    {%- set pattern = sales_lake.escape_pattern(root) -%}
     {%- set patterns = [] -%}
     {%- if root.startswith('s3://') -%}
         {%- do patterns.append(pattern ~ '/**') -%}
@@ -34,7 +34,7 @@
         filename as location,
         cast(size as bigint) as size_bytes,
         last_modified as modified_at
-    from read_blob([{% for each in patterns %}{{ sales_lake.text(each) }}{{ ', ' if not loop.last }}{% endfor %}])
+    from read_blob({{ sales_lake.text_list(patterns) }})
 {%- endmacro %}
 
 

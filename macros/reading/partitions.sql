@@ -54,9 +54,16 @@
 {%- endmacro %}
 
 
-{% macro typed_key(keys, name, type) %}
-    {% set value = keys ~ '[' ~ sales_lake.text(name) ~ ']' %}
+{% macro key_in_path(path, name) -%}
+    {#- One key, by an expression cheap enough for DuckDB to try on every path before it opens a file. -#}
+    {%- set value = 'regexp_extract(' ~ path ~ ', ' ~ sales_lake.text('(?is)^(?:.*/)?\\Q' ~ name ~ '\\E=([^/]*)/') ~ ', 1)' -%}
+    nullif(nullif(url_decode({{ value }}), ''), '__HIVE_DEFAULT_PARTITION__')
+{%- endmacro %}
+
+
+{% macro typed_key(shape, name) %}
+    {% set value = sales_lake.key_in_path(shape.path_sql, name) if shape.path_sql else 'files.partition_keys[' ~ sales_lake.text(name) ~ ']' %}
     {% do return({
         'DATE': sales_lake.key_as_date(value), 'BIGINT': 'try_cast(' ~ value ~ ' as bigint)', '"NULL"': 'null',
-    }.get(type, value)) %}
+    }.get(shape.key_types[name], value)) %}
 {% endmacro %}

@@ -11,7 +11,7 @@
 
 {% macro batch_shape() %}
     {#- What the files of the batch have in common, or none if they have no rows. -#}
-    {% set files = run_query('select * exclude (partition_keys, modified_at) from batch_files where row_count > 0 order by path limit 1').rows %}
+    {% set files = run_query('select path, file_columns, key_types, has_int96, partition_day, only_day from batch_files where row_count > 0 order by path limit 1').rows %}
     {% if not files %}
         {% do return(none) %}
     {% endif %}
@@ -28,7 +28,7 @@
         {% endfor %}
     {% endif %}
     {% do return({
-        'file': files[0], 'columns': columns, 'keys_sql': 'files.partition_keys', 'key_types': keys,
+        'file': files[0], 'columns': columns, 'key_types': keys,
         'names': (columns | map(attribute='name') | list + keys | list) | map('lower') | unique | list,
     }) %}
 {% endmacro %}
@@ -50,7 +50,7 @@
         {% if column %}
             {% set value, type = sales_lake.true_value(column), column.type %}
         {% elif name in shape.key_types %}
-            {% set value, type = sales_lake.typed_key(shape.keys_sql, name, shape.key_types[name]), shape.key_types[name] %}
+            {% set value, type = sales_lake.typed_key(shape, name), shape.key_types[name] %}
         {% else %}
             {% set value, type = 'null', none %}
         {% endif %}

@@ -15,7 +15,7 @@
         );
         select getvariable('footer_patterns') is not null
     {% endset %}
-    select batch_files.file_id, batch_files.size_bytes, footers.*
+    select batch_files.file_id, footers.*
     from batch_files
     left join (
         select

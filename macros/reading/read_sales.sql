@@ -1,7 +1,7 @@
-{% macro read_sales() %}
+{% macro read_sales(with_source_row=false) %}
     {#- The batch as typed sales rows. What each row then means is decided in int_batch_rows. -#}
     {% set shape = sales_lake.batch_shape() %}
-    {% set mapped = sales_lake.mapped_batch(shape) %}
+    {% set mapped = sales_lake.mapped_batch(shape, with_source_row) %}
     {% set types = sales_lake.types_of(mapped) %}
     {% set is_rate = 'discount_amount' not in sales_lake.setting('columns') %}
     {% set discount = sales_lake.as_rate('__discount', types.__discount) if is_rate else sales_lake.as_money('__discount', types.__discount) %}
@@ -11,6 +11,7 @@
     select
         __file_id as file_id,
         __file_row as file_row,
+        {{ '__source_row as source_row,' if with_source_row }}
         {% if shape and shape.file.only_day -%}
             __only_day
         {%- else -%}
@@ -37,17 +38,22 @@
 {% endmacro %}
 
 
-{% macro mapped_batch(shape) %}
+{% macro mapped_batch(shape, with_source_row=false) %}
     {% if not shape %}
         select null::bigint as __file_id, null::bigint as __file_row, null::date as __partition_day
         {%- for role in sales_lake.row_expressions() %}, null::varchar as __{{ role }}{% endfor %}
         where false
     {% else %}
         {% do sales_lake.check_columns(shape) %}
-        {{ sales_lake.mapped_rows(shape, sales_lake.batch_parquet(shape), {
+        {% set extras = {
             '__file_id': 'files.file_id', '__file_row': 'parquet.file_row_number',
             '__partition_day': 'files.partition_day', '__only_day': 'files.only_day',
-        }) }}
+        } %}
+        {% if with_source_row %}
+            {% set pairs %}{% for column in shape.columns %}{{ sales_lake.text(column.name) }}, {{ column.sql }}{{ ', ' if not loop.last }}{% endfor %}{% endset %}
+            {% do extras.update(__source_row='json_object(' ~ pairs ~ ')') %}
+        {% endif %}
+        {{ sales_lake.mapped_rows(shape, sales_lake.batch_parquet(shape), extras) }}
     {% endif %}
 {% endmacro %}
 

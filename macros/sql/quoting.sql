@@ -18,3 +18,13 @@
     {#- DuckDB expands every path as a pattern, even one that it has just listed. -#}
     regexp_replace({{ path }}, '[\[*?]', '[\0]', 'g')
 {%- endmacro %}
+
+
+{% macro escape_pattern(path) %}
+    {% do return(modules.re.sub('[\\[*?]', '[\\g<0>]', path)) %}
+{% endmacro %}
+
+
+{% macro text_list(values) -%}
+    [{% for value in values %}{{ sales_lake.text(value) }}{{ ', ' if not loop.last }}{% endfor %}]
+{%- endmacro %}

@@ -7,7 +7,6 @@
 with footers as materialized (
     select
         file_id,
-        size_bytes,
         row_count,
         [
             { 'name': node.name, 'type': node.duckdb_type, 'stored_as': node.type, 'children': node.num_children }

@@ -11,7 +11,7 @@ sources:
               {%- set root = modules.re.sub('\\.duckdb$', '', target.get('path', 'sales')) ~ '_demo_lake' if source == 'demo' or target.name == 'ci' else source | string -%}
               {%- set root = modules.re.sub('[\\[*?]', '[\\g<0>]', modules.re.sub('//[^/]*@', '//', root).rstrip('/')) -%}
               read_parquet('{{ root.replace("'", "''").replace('$', '$$').replace('\n', '?') }}{{ '/**/*.parquet' if not root.lower().endswith('.parquet') }}', union_by_name = true)
-          loaded_at_query: "select max(modified_at) from ({{ sales_lake.list_files() }}) as files where not {{ sales_lake.matches('path', '(^|/)[._]') }}"
+          loaded_at_query: "select max(modified_at) from ({{ sales_lake.list_files() }}) as files where {{ sales_lake.file_kind('path') }} = 'data'"
           freshness:
             warn_after: {count: 36, period: hour}
             error_after: {count: 7, period: day}

@@ -10,13 +10,7 @@ with listing as (
 classified as (
     select
         *,
-        case
-            when {{ matches('path', setting('exclude')) if setting('exclude') else 'false' }} then 'excluded'
-            when {{ matches('path', '(^|/)[._]|/$|~$|_\\$folder\\$$|\\._COPYING_$') }} then 'ignored'
-            when {{ matches('lower(path)', file_endings('other_data')) }} then 'not_parquet'
-            when {{ matches('lower(path)', file_endings('not_data')) }} then 'ignored'
-            else 'data'
-        end as kind
+        {{ file_kind('path') }} as kind
     from listing
 ),
 

@@ -16,7 +16,7 @@ from dbt.adapters.duckdb.utils import TargetConfig
 from dbt.adapters.events.logging import AdapterLogger
 from dbt_common.exceptions import DbtRuntimeError
 
-from sales_lake import machine
+from sales_lake import machine, overhead
 
 logger = AdapterLogger("Sales Lake")
 
@@ -47,6 +47,9 @@ def open_database(path: str, config: dict[str, Any]) -> duckdb.DuckDBPyConnectio
 
 
 class Plugin(BasePlugin):
+    def initialize(self, plugin_config: dict[str, Any]) -> None:
+        overhead.cut_overhead()
+
     def update_connection_config(self, creds: DuckDBCredentials, config: dict[str, Any]) -> None:
         # dbt's own connection then joins this one, so no other process can slip in between.
         self.connection = open_database(creds.path, config)

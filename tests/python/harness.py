@@ -113,6 +113,10 @@ class Job:
         with duckdb.connect(self.database) as connection:
             return connection.sql(sql).to_arrow_table().to_pylist()
 
+    def execute(self, sql):
+        with duckdb.connect(self.database) as connection:
+            connection.execute(sql)
+
     def tuples(self, sql):
         return [tuple(row.values()) for row in self.rows(sql)]
 

@@ -1,0 +1,34 @@
+"""Cuts dbt's own overhead, which is most of a build that has little to read."""
+
+import gc
+from importlib.metadata import version
+from pathlib import Path
+from types import CodeType
+
+from dbt.flags import get_flags
+from dbt_common.clients.jinja import MacroFuzzEnvironment
+from jinja2 import Environment, FileSystemBytecodeCache
+
+
+def cut_overhead() -> None:
+    # dbt's modules and manifest live as long as the process, so collecting them often is wasted work.
+    gc.set_threshold(100_000, 20, 20)
+    flags = get_flags()
+    folder = Path(getattr(flags, "PROJECT_DIR", None) or ".", getattr(flags, "TARGET_PATH", None) or "target")
+    cache_templates(folder.absolute() / "templates")
+
+
+def cache_templates(folder: Path) -> None:
+    """Keep compiled Jinja between runs. dbt would compile every macro and model again in each."""
+    cache = FileSystemBytecodeCache(str(folder))
+    release = f"{version('dbt-common')} {version('jinja2')}"
+
+    def compile_once(environment: Environment, source: str) -> CodeType:
+        bucket = cache.get_bucket(environment, f"{release} {type(environment).__name__} {source}", None, source)
+        if bucket.code is None:
+            bucket.code = Environment.compile(environment, source)
+            folder.mkdir(parents=True, exist_ok=True)
+            cache.set_bucket(bucket)
+        return bucket.code
+
+    MacroFuzzEnvironment.compile = compile_once  # type: ignore[assignment, method-assign]

@@ -1,0 +1,91 @@
+import json
+import os
+
+import duckdb
+import pytest
+from oracle import orders
+
+BAD_SETTINGS = [
+    ({"timezone": "Berlin"}, "sales_timezone"),
+    ({"as_of": "2024-02-30"}, "sales_as_of"),
+    ({"window_days": "-1"}, "sales_window_days"),
+    ({"freeze_before": "2024-02-02"}, "first of a month"),
+    ({"allow_removals": "maybe"}, "sales_allow_removals"),
+    ({"max_rejected_share": "5"}, "sales_max_rejected_share"),
+    ({"memory_limit": "lots"}, "sales_memory_limit"),
+    ({"duckdb_threads": "0"}, "sales_duckdb_threads"),
+    ({"row_is": "lines"}, "sales_row_is"),
+    ({"exclude": "(unclosed"}, "sales_exclude"),
+    ({"columns": {"amount": "price"}}, "sales_row_is"),
+    ({"columns": {"price": "amount"}, "row_is": "order"}, "unknown key price"),
+    ({"columns": {"amount": "1 +"}, "row_is": "order"}, "sales_columns cannot use"),
+    ({"columns": {"order_id": "null"}, "row_is": "line"}, "needs an order_id"),
+    ({"dimensions": {"day": "1"}}, "sales_dimensions"),
+    ({"filter": "order_date > current_date - 7"}, "changes from run to run"),
+    ({"filter": "true); drop table x; select (1"}, "sales_filter"),
+    ({"filter": "status = 'paid'"}, "mend sales_filter"),
+    ({"unique_key": "order_id"}, "sales_version"),
+    ({"unique_key": "order_id", "version": "1", "freeze_before": "2024-01-01"}, "change feed"),
+    ({"export": "lake/out"}, "inside the lake"),
+    ({"lock_wait": "soon"}, "SALES_LOCK_WAIT"),
+    ({"database": "lake"}, "SALES_DATABASE"),
+]
+
+
+@pytest.mark.parametrize(("settings", "words"), BAD_SETTINGS, ids=[words for _, words in BAD_SETTINGS])
+def test_a_bad_setting_is_named(job, settings, words):
+    job.write("a.parquet", orders("1"))
+    job.refused(words, **settings)
+
+
+def test_credentials_in_a_url_are_refused_and_not_repeated(own_job):
+    assert "hunter2" not in own_job.refused("sales_source", source="s3://me:hunter2@bucket/sales")
+    assert not [file for file in own_job.folder.rglob("*") if file.is_file() and b"hunter2" in file.read_bytes()]
+
+
+def test_a_var_beats_the_environment_and_unknown_ones_stop(own_job):
+    own_job.write("a.parquet", orders("1", "2"))
+    own_job.build("--vars", "{sales_filter: amount > 1, sales_as_of: 2024-01-31, sales_allow_removals: false}", filter="false")
+    assert own_job.value("select gross_revenue from sales_summary") == 2
+    own_job.refused("sales_sourse", command=("build", "--vars", "{sales_sourse: lake}"))
+
+
+def test_unit_tests_pass_whatever_the_user_has_set(job):
+    settings = {"row_is": "line", "amount_is": "net", "columns": {"discount_amount": "x"}, "dimensions": {"a": "b"}}
+    settings |= {"unique_key": "a, b", "version": "c", "timezone": "Asia/Tokyo", "as_of": "2001-01-01", "window_days": 1}
+    outcome = job.dbt("test", "--select", "test_type:unit", **settings)
+    assert outcome.success and "PASS=12" in outcome.log, outcome.log
+
+
+def test_guardrails_are_in_force_inside_models(own_job):
+    names = ["memory_limit", "threads", "temp_directory", "max_temp_directory_size", "preserve_insertion_order"]
+    probe = ", ".join(f"current_setting('{name}') as {name}" for name in names)
+    (own_job.project / "models/probe.sql").write_text(f"select {probe} from {{{{ ref('daily_sales') }}}}")
+    own_job.write("a.parquet", orders("1"))
+    own_job.build(memory_limit="300MiB", duckdb_threads=3, temp_directory="spill/goes/here", max_temp_size="2GiB")
+    expected = ("300.0 MiB", 3, str(own_job.folder / "spill/goes/here"), "2.0 GiB")
+    assert own_job.tuples("from probe") == [(*expected, False)]
+    assert own_job.tuples("select memory_limit, threads, temp_directory, max_temp_size from build_runs") == [expected]
+    assert json.loads(own_job.value("select settings from build_runs"))["sales_duckdb_threads"] == 3
+
+    # 75% of 1,024 MiB, less 220 for Python, on one core.
+    environment = os.environ | own_job.environment() | {"AWS_LAMBDA_FUNCTION_MEMORY_SIZE": "1024"}
+    one_core = {min(os.sched_getaffinity(0))}
+    assert own_job.run("dbt", "run", env=environment, preexec_fn=lambda: os.sched_setaffinity(0, one_core)).success
+    assert own_job.tuples("select memory_limit, threads from probe") == [("548.0 MiB", 1)]
+
+
+def test_a_job_larger_than_the_limit_spills_and_finishes(job):
+    duckdb.sql(f"""
+        copy (
+            select md5(id::varchar) as order_id, date '2024-01-05' as order_date, 'books' as category, 'US' as country,
+                1 as amount, 0 as discount_rate
+            from range(2000000) as ids (id)
+        ) to '{job.lake}/a.parquet'
+    """)
+    job.settings |= {"row_is": "line", "memory_limit": "160MB"}
+    job.refused("sales_max_temp_size", max_temp_size="1MB")
+    job.refused("sales_memory_limit", memory_limit="8MB")
+    job.build()
+    assert job.value("select total_orders from monthly_sales") == 2_000_000
+    assert job.value("select arg_max(peak_spill_bytes, started_at) from build_runs") > 10_000_000
