@@ -21,6 +21,7 @@
             {% do sales_lake.write_parquet('select * from ' ~ sales_lake.relation_of(mart) ~ ' order by 1, 2, 3', file.location) %}
             {% do written.append(file.mart) %}
         {% endfor %}
+        {% do sales_lake.connect_to(folder) if written %}
         {% do sales_lake.run_in_transaction('create or replace table ' ~ relation ~ ' as ' ~ files) if written %}
     {% endif %}
     {% do sales_lake.finish_model(relation, written | length ~ ' files') %}

@@ -14,7 +14,6 @@
     {#- The typed rows of some files, as the scan sees them, with each source row as JSON. -#}
     {% set parts = [] %}
     {% if sales_lake.can_analyse() %}
-        {% do sales_lake.connect_to(sales_lake.lake_root()) %}
         {% set plan = sales_lake.last_built('int_file_plan') %}
         {% set files = ' from ' ~ plan ~ ' where path in (' ~ paths ~ ')' %}
         {% for key in run_query('select distinct batch_key::varchar' ~ files).columns[0].values() %}
@@ -38,7 +37,6 @@
 {% macro analyzed_plan(query) %}
     {#- Compiling everything, as `docs generate` does, should not scan the lake. -#}
     {% if sales_lake.can_analyse() and invocation_args_dict.get('select') %}
-        {% do sales_lake.connect_to(sales_lake.lake_root()) %}
         {% do return(run_query('explain (analyze, format json) ' ~ query).rows[0][1]) %}
     {% endif %}
     {% do return('{}') %}

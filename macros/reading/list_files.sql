@@ -23,9 +23,7 @@
         {%- endfor -%}
     {%- endif -%}
     {#- The root may be one file. -#}
-    {%- if not root.startswith('s3://') or root.lower().endswith('.parquet') -%}
-        {%- do patterns.append(pattern) -%}
-    {%- endif -%}
+    {%- do patterns.append(pattern) -%}
     select
         case
             when filename = {{ sales_lake.text(root) }} then parse_filename(filename)

@@ -16,6 +16,6 @@
 
 {% macro connect_to(place) %}
     {% if place.startswith('s3://') %}
-        {% do sales_lake.call_plugin('connect_s3') %}
+        {% do sales_lake.call_plugin('connect_s3', url=place) %}
     {% endif %}
 {% endmacro %}

@@ -48,6 +48,7 @@
     {% endset %}
     {% do run_query(sql) %}
     {% if 'model.sales_lake.stg_files' in selected_resources %}
+        {% do sales_lake.load_missing_seeds() %}
         {% if sales_lake.is_demo() %}
             {% do sales_lake.write_demo_lake() %}
         {% endif %}

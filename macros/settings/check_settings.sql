@@ -53,6 +53,14 @@
 
 {% macro duckdb__check_engine_settings(values) %}
     {% do sales_lake.referenced_columns() %}
+    {% for name in ('source', 'export', 'iceberg_catalog') if not sales_lake.has_plugin() %}
+        {% if values[name] and (name == 'iceberg_catalog' or values[name].startswith('s3://')) %}
+            {% do sales_lake.refuse('For this sales_' ~ name ~ ', install the Python package and add `plugins: [{module: sales_lake.plugin, alias: sales_lake}]` to the profile.') %}
+        {% endif %}
+    {% endfor %}
+    {% if values.iceberg_catalog == 'local' and env_var('SALES_LAKE_IS_STATELESS', '') %}
+        {% do sales_lake.refuse('sales_iceberg_catalog: local would vanish with the worker. With --state, name a remote catalog.') %}
+    {% endif %}
     {% if values.exclude and sales_lake.value_of("select try(regexp_matches('', pattern)) from unnest([" ~ sales_lake.text(values.exclude) ~ ']) as patterns (pattern)') is none %}
         {% do sales_lake.refuse('sales_exclude is not a regular expression (RE2): ' ~ values.exclude) %}
     {% endif %}

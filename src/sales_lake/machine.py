@@ -5,7 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
-from dbt_common.exceptions import DbtRuntimeError
+from sales_lake.errors import Refusal
 
 
 def resources(folder: str) -> dict[str, int]:
@@ -26,14 +26,14 @@ def check_listable(root: str, depth: int = 0) -> None:
     try:
         entries = [entry for entry in os.scandir(root) if entry.name[0] not in "._"]
     except OSError as error:
-        raise DbtRuntimeError(f"Cannot list {root}, so its sales would be missed: {error.strerror}.") from None
+        raise Refusal(f"Cannot list {root}, so its sales would be missed: {error.strerror}.") from None
     for entry in entries:
         if re.search(r"[\\\udc80-\udcff]", entry.name):
-            raise DbtRuntimeError(
+            raise Refusal(
                 f"Cannot read {entry.path!r}: its name has a backslash or is not UTF-8. "
                 "Rename it, or percent-encode the character as Hive does."
             )
         if entry.is_dir():
             check_listable(entry.path, depth + 1)
         elif not entry.is_file():
-            raise DbtRuntimeError(f"{entry.path} is a broken link, or no file. Mend or remove it.")
+            raise Refusal(f"{entry.path} is a broken link, or no file. Mend or remove it.")

@@ -1,12 +1,10 @@
 """The dbt-duckdb plugin of this project's profile: what SQL cannot do by itself.
 
-The models work without it. Macros reach the functions in ACTIONS through `call_plugin`.
+The models work without it. Macros reach the actions in `store` through the macro `call_plugin`.
 """
 
-import os
-import time
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import duckdb
@@ -17,33 +15,18 @@ from dbt.adapters.events.logging import AdapterLogger
 from dbt_common.exceptions import DbtRuntimeError
 
 from sales_lake import machine, overhead
+from sales_lake.database import attach_s3, has_views_on_s3, open_database
+from sales_lake.errors import Refusal, needs_extra
 
 logger = AdapterLogger("Sales Lake")
 
 
-def open_database(path: str, config: dict[str, Any]) -> duckdb.DuckDBPyConnection:
-    """Open the database for writing, waiting while another process holds it."""
-    patience = os.environ.get("SALES_LOCK_WAIT") or "600"
-    if not patience.isdecimal():
-        raise DbtRuntimeError(f'SALES_LOCK_WAIT must be a whole number of seconds, not "{patience}".')
-    deadline = time.monotonic() + int(patience)
-    is_waiting = False
-    while True:
-        try:
-            Path(path).parent.mkdir(parents=True, exist_ok=True)
-            return duckdb.connect(path, config=config)
-        except (OSError, duckdb.Error) as error:
-            if "Conflicting lock" not in str(error):
-                raise DbtRuntimeError(f"Cannot open the database. Check SALES_DATABASE. {error}") from None
-            if time.monotonic() >= deadline:
-                raise DbtRuntimeError(
-                    f"Another program still holds {path} after {patience} s. Close it, or raise "
-                    f"SALES_LOCK_WAIT. Readers can use the exports instead. {error}"
-                ) from None
-            if not is_waiting:
-                logger.info(f"Another program holds {path}. Waiting up to {patience} s for it.")
-                is_waiting = True
-            time.sleep(0.2)
+@contextmanager
+def refusals_as_dbt_errors() -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise DbtRuntimeError(str(refusal)) from None
 
 
 class Plugin(BasePlugin):
@@ -52,17 +35,33 @@ class Plugin(BasePlugin):
 
     def update_connection_config(self, creds: DuckDBCredentials, config: dict[str, Any]) -> None:
         # dbt's own connection then joins this one, so no other process can slip in between.
-        self.connection = open_database(creds.path, config)
+        with refusals_as_dbt_errors():
+            self.connection = open_database(creds.path, logger.info, config=config)
 
     def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
         self.connection.close()
         self.connection = conn
+        with refusals_as_dbt_errors():
+            self.s3 = attach_s3(conn) if has_views_on_s3(conn) else None
 
     def store(self, target_config: TargetConfig) -> None:
         assert target_config.location is not None
         actions: dict[str, Callable[..., Any]] = {
             "machine": machine.resources,
             "check_listable": machine.check_listable,
+            "connect_s3": self.connect_s3,
+            "publish": self.publish,
         }
         request: Any = target_config.config
-        request["result"] = actions[target_config.location.format](**request["arguments"])
+        with refusals_as_dbt_errors():
+            request["result"] = actions[target_config.location.format](**request["arguments"])
+
+    def connect_s3(self, url: str) -> None:
+        self.s3 = self.s3 or attach_s3(self.connection)
+        self.s3.list_afresh(url)
+
+    def publish(self, **arguments: Any) -> list[str]:
+        with needs_extra("iceberg"):
+            from sales_lake.iceberg.publish import publish_marts
+        with self.connection.cursor() as cursor:
+            return publish_marts(cursor, **arguments)

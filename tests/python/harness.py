@@ -17,6 +17,7 @@ from dbt.cli.main import dbtRunner
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
+NO_UNIT_TESTS = ("--exclude-resource-type", "unit_test")
 MARTS = [
     "daily_sales",
     "monthly_sales",
@@ -80,12 +81,12 @@ class Job:
         return Outcome(result.success, "\n".join([*lines, str(result.exception or "")]))
 
     def build(self, *arguments, **settings):
-        outcome = self.dbt("build", "--exclude-resource-type", "unit_test", *arguments, **settings)
+        outcome = self.dbt("build", *NO_UNIT_TESTS, *arguments, **settings)
         assert outcome.success, outcome.log
         return outcome.log
 
     def refused(self, *words, command=("build",), **settings):
-        outcome = self.dbt(*command, "--exclude-resource-type", "unit_test", **settings)
+        outcome = self.dbt(*command, *(NO_UNIT_TESTS if command[0] != "run" else ()), **settings)
         assert not outcome.success, outcome.log
         assert "Traceback" not in outcome.log
         for word in words:

@@ -18,7 +18,7 @@ def order(amount="10", day="2024-01-05", **changes):
         "category": "books",
         "country": "US",
         "amount": Decimal(amount),
-        "discount_rate": Decimal("0.00"),
+        "discount_rate": 0,
     } | changes
 
 

@@ -76,7 +76,7 @@ def test_links_are_followed(job):
 
 def test_columns_in_any_case_and_order_with_extras(job):
     job.write("a.parquet", [{name.upper(): value for name, value in reversed(order("1").items())}])
-    job.write("b.parquet", [order("2", filename="a.parquet", file_index=0, file_row_number=5, file_id=1, day=3)])
+    job.write("b.parquet", [order("2", filename="a.parquet", file_index=0, file_row_number=5, file_id=1, status=3)])
     job.write("c.parquet", [without(order("4"), "discount_rate")])
     job.build(optional_columns="Discount_Rate")
     assert job.tuples("select path, rows_kept from lake_files order by 1") == [(f"{name}.parquet", 1) for name in "abc"]

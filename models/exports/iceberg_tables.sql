@@ -1,0 +1,3 @@
+{{ config(materialized='publish', enabled=target.type == 'duckdb') }}
+
+select mart from {{ ref('exports') }}

@@ -1,0 +1,45 @@
+"""Opens the catalog, and finds the whole states of a table in it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pyiceberg.catalog import Catalog, load_catalog
+from pyiceberg.exceptions import RESTError
+from pyiceberg.table import Table
+from pyiceberg.table.snapshots import Snapshot
+
+from sales_lake.errors import Refusal
+
+BUILD_ID = "sales-lake.build-id"
+
+
+@contextmanager
+def open_catalog(name: str, database: str) -> Iterator[Catalog]:
+    properties = {}
+    if name == "local":
+        folder = Path(database.removesuffix(".duckdb") + "_iceberg").absolute()
+        if re.search("[#?%]", str(folder)):
+            raise Refusal(f"Iceberg locations are URLs, so {folder} cannot hold #, ? or %. Move SALES_DATABASE.")
+        folder.mkdir(exist_ok=True)
+        properties = {"type": "sql", "uri": f"sqlite:///{folder}/catalog.db", "warehouse": f"file://{folder}"}
+    try:
+        with load_catalog(name, **properties) as catalog:
+            yield catalog
+    except (OSError, ValueError, RESTError) as error:
+        reason = re.sub(r"//[^/\s]*@", "//", str(error))
+        raise Refusal(
+            f'The Iceberg catalog "{name}" (sales_iceberg_catalog) failed: {reason}\n'
+            "Check its PYICEBERG_CATALOG__* variables or .pyiceberg.yaml. The next build publishes what is missing."
+        ) from None
+
+
+def summary_value(snapshot: Snapshot, key: str) -> str:
+    return str(snapshot.summary.additional_properties.get(key, "")) if snapshot.summary else ""
+
+
+def states_of(table: Table) -> list[Snapshot]:
+    """The snapshots that builds have published and that have not expired, oldest first."""
+    snapshots = [each for each in table.snapshots() if summary_value(each, BUILD_ID) in table.refs()]
+    return sorted(snapshots, key=lambda each: each.sequence_number or 0)

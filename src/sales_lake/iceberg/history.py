@@ -1,0 +1,88 @@
+"""Time travel over the published states."""
+
+import re
+from datetime import UTC, datetime
+
+import duckdb
+import pyarrow as pa
+from pyiceberg.catalog import Catalog
+from pyiceberg.table import Table
+from pyiceberg.table.snapshots import Snapshot
+
+from sales_lake.errors import Refusal
+from sales_lake.iceberg.catalog import BUILD_ID, states_of, summary_value
+
+
+class History:
+    def __init__(self, catalog: Catalog, namespace: str) -> None:
+        identifiers = catalog.list_tables(namespace) if catalog.namespace_exists(namespace) else []
+        tables = {identifier[-1]: catalog.load_table(identifier) for identifier in identifiers}
+        self.tables: dict[str, Table] = {name: table for name, table in tables.items() if states_of(table)}
+        if not self.tables:
+            raise Refusal(f"Nothing is published in {namespace} yet. Build with sales_iceberg_catalog set.")
+
+    def states(self) -> list[tuple[str, datetime, list[str]]]:
+        """Each build that published, oldest first: its id, when it finished, and the tables that it changed."""
+        commits: dict[str, list[tuple[int, str]]] = {}
+        for name, table in self.tables.items():
+            for snapshot in states_of(table):
+                commits.setdefault(summary_value(snapshot, BUILD_ID), []).append((snapshot.timestamp_ms, name))
+        states = [
+            (build_id, time_of(max(changes)[0]), sorted(name for _, name in changes))
+            for build_id, changes in commits.items()
+        ]
+        return sorted(states, key=lambda state: state[1])
+
+    def moment(self, state: str) -> datetime:
+        """A state is a build's id, the start of one, or an ISO time, which is UTC unless it has an offset."""
+        builds = [published_at for build_id, published_at, _ in self.states() if build_id.startswith(state)]
+        if len(builds) == 1 and len(state) >= 4:
+            return builds[0]
+        try:
+            moment = datetime.fromisoformat(state)
+        except ValueError:
+            raise Refusal(f'"{state}" is neither a state in `sales-lake history` nor an ISO time.') from None
+        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+    def read(self, mart: str, state: str) -> pa.Table:
+        if mart not in self.tables:
+            raise Refusal(f"{mart} is not published. These are: {', '.join(sorted(self.tables))}.")
+        moment = self.moment(state)
+        snapshots: list[Snapshot] = [each for each in states_of(self.tables[mart]) if time_of(each.timestamp_ms) <= moment]
+        if not snapshots:
+            raise Refusal(f"{mart} has no state as old as {state}. See `sales-lake history` and sales_iceberg_keep_days.")
+        return self.tables[mart].scan(snapshot_id=snapshots[-1].snapshot_id).to_arrow()
+
+    def connect(self, sql: str, state: str) -> duckdb.DuckDBPyConnection:
+        """A connection on which the marts that `sql` names are as they were in `state`."""
+        self.moment(state)
+        connection = duckdb.connect()
+        for mart in self.tables.keys() & set(re.findall(r"\w+", sql.lower())):
+            connection.register(mart, self.read(mart, state))
+        return connection
+
+    def compare(self, mart: str, old_state: str, new_state: str) -> duckdb.DuckDBPyRelation:
+        """The rows that differ, with their keys and their old and new figures."""
+        old, new = self.read(mart, old_state), self.read(mart, new_state)
+        shared = [field for field in new.schema if field.name in old.schema.names]
+        keys = ", ".join(f'"{field.name}"' for field in shared if not is_figure(field.type))
+        sums = [field.name for field in shared if pa.types.is_decimal(field.type) or field.name.startswith("total_")]
+        pairs = [[f"sum({name}) filter (side = '{side}') as {side}_{name}" for side in ("old", "new")] for name in sums]
+        connection = duckdb.connect()
+        connection.register("old_rows", old)
+        connection.register("new_rows", new)
+        return connection.sql(f"""
+            select {keys}, {", ".join(column for pair in pairs for column in pair)}
+            from (select *, 'old' as side from old_rows union all by name select *, 'new' as side from new_rows)
+            group by {keys}
+            having {" or ".join(f"old_{name} is distinct from new_{name}" for name in sums)}
+            order by {keys}
+        """)
+
+
+def time_of(timestamp_ms: int) -> datetime:
+    return datetime.fromtimestamp(timestamp_ms / 1000, UTC)
+
+
+def is_figure(type: pa.DataType) -> bool:
+    return not (pa.types.is_date(type) or pa.types.is_string(type) or pa.types.is_large_string(type))

@@ -1,0 +1,133 @@
+"""S3 for DuckDB through s3fs, in few requests: one listing answers every question but "what bytes?"."""
+
+import functools
+import re
+import threading
+from datetime import datetime
+from typing import Any
+
+from botocore.exceptions import BotoCoreError
+from fsspec.utils import glob_translate
+from s3fs import S3File, S3FileSystem
+
+from sales_lake.errors import Refusal
+
+TAIL_BYTES = 32 * 1024
+
+
+class ListedS3(S3FileSystem):  # type: ignore[misc]
+    cachable = False
+
+    def __init__(self) -> None:
+        super().__init__(default_cache_type="none", use_listings_cache=False)
+        self.objects: dict[str, dict[str, Any]] = {}
+        self.roots: set[str] = set()
+        self.cached_tail = functools.lru_cache(maxsize=1024)(self.fetch_tail)
+        # s3fs sets these on the instance, as blocking forms of its coroutines.
+        vars(self).update(glob=self.listed_glob, info=self.listed_info, modified=self.listed_time)
+        vars(self).update(size=lambda path: self.listed_info(path)["size"], isfile=self.is_listed, exists=self.is_listed)
+
+    def list_afresh(self, url: str) -> None:
+        """List the objects below `url`, or the one that it names."""
+        root = self._strip_protocol(url)
+        bucket, _, key = root.partition("/")
+        try:
+            found = self.list_keys(bucket, f"{key}/" if key else "")
+            found = found or [each for each in self.list_keys(bucket, key, Delimiter="/") if each["Key"] == key]
+        except (OSError, BotoCoreError) as error:
+            raise Refusal(
+                f"Cannot list {url}: {error}. Check the bucket, the AWS credentials and AWS_ENDPOINT_URL."
+            ) from None
+        self.roots.add(f"{root}/")
+        self.objects = {path: each for path, each in self.objects.items() if not f"{path}/".startswith(f"{root}/")}
+        for each in found:
+            if not each["Key"].endswith("/"):
+                path = f"{bucket}/{each['Key']}"
+                self.objects[path] = each | {"name": path, "size": each["Size"], "type": "file"}
+
+    def list_keys(self, bucket: str, prefix: str, **options: str) -> list[dict[str, Any]]:
+        found: list[dict[str, Any]] = []
+        while True:
+            page = self.call_s3("list_objects_v2", Bucket=bucket, Prefix=prefix, **options)
+            found += page.get("Contents", [])
+            if not page["IsTruncated"]:
+                return found
+            options["ContinuationToken"] = page["NextContinuationToken"]
+
+    def listed_glob(self, pattern: str, **_: Any) -> list[str]:
+        pattern = self._strip_protocol(pattern)
+        literal = re.match(r"(\[[\[*?]\]|[^\[*?])*", pattern)
+        assert literal
+        start = re.sub(r"\[([\[*?])\]", r"\1", literal[0])
+        if literal[0] == pattern:
+            return [start] if self.is_listed(start) else []
+        self.list_once(start.rpartition("/")[0])
+        return sorted(filter(re.compile(glob_translate(pattern)).match, self.objects))
+
+    def list_once(self, path: str) -> None:
+        if not f"{path}/".startswith(tuple(self.roots)):
+            self.list_afresh(f"s3://{path}")
+
+    def is_listed(self, path: str) -> bool:
+        path = self._strip_protocol(path)
+        self.list_once(path)
+        return path in self.objects
+
+    def listed_info(self, path: str, **_: Any) -> dict[str, Any]:
+        if not self.is_listed(path):
+            raise FileNotFoundError(path)
+        return self.objects[self._strip_protocol(path)]
+
+    def listed_time(self, path: str) -> datetime:
+        modified: datetime = self.listed_info(path)["LastModified"]
+        return modified
+
+    def fetch_tail(self, path: str, etag: str) -> bytes:
+        with S3File(self, path, cache_type="none") as file:
+            tail: bytes = file._fetch_range(max(0, file.size - TAIL_BYTES), file.size)
+        return tail
+
+    def _open(self, path: str, mode: str = "rb", **options: Any) -> S3File:
+        if mode == "rb":
+            return ListedFile(self, path, cache_type="none")
+        return WholeParquetFile(self, path, mode) if path.endswith(".parquet") else S3File(self, path, mode)
+
+
+class ListedFile(S3File):  # type: ignore[misc]
+    """Reads fail if the object is no longer the listed one. The footer, which is read twice, is fetched once."""
+
+    # DuckDB's threads seek and read on one handle at once, so each needs a position of its own.
+    @property
+    def loc(self) -> int:
+        position: int = vars(self).get(f"loc_{threading.get_ident()}", 0)
+        return position
+
+    @loc.setter
+    def loc(self, position: int) -> None:
+        vars(self)[f"loc_{threading.get_ident()}"] = position
+
+    def _fetch_range(self, start: int, end: int) -> bytes:
+        tail_start = max(0, self.size - TAIL_BYTES)
+        data: bytes
+        if start < tail_start:
+            data = super()._fetch_range(start, end)
+        else:
+            data = self.fs.cached_tail(self.path, self.details["ETag"])[start - tail_start : end - tail_start]
+        return data
+
+
+class WholeParquetFile(S3File):  # type: ignore[misc]
+    """DuckDB closes a file after a failed write too. Only one with its footer may replace the object."""
+
+    is_whole = False
+
+    def write(self, data: bytes) -> int:
+        written: int = super().write(data)
+        self.is_whole = self.tell() > 4 and data.endswith(b"PAR1")
+        return written
+
+    def commit(self) -> None:
+        if self.is_whole:
+            super().commit()
+        else:
+            self.discard()
