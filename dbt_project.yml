@@ -17,14 +17,27 @@ models:
   sales_lake:
     +materialized: table
     +pre-hook: "{{ sales_lake.open_session() }}"
+    # Spark keeps nothing between runs, so it has no history to audit, and plans its reads in its own way.
+    staging:
+      stg_orders: &duckdb_only
+        +enabled: "{{ (target.type == 'duckdb') | as_bool }}"
     intermediate:
       +schema: state
+      int_file_footers: *duckdb_only
+      int_file_plan: *duckdb_only
+      int_day_history: *duckdb_only
+      int_spark_file_plan:
+        +enabled: "{{ (target.type == 'spark') | as_bool }}"
     marts:
       +access: public
     audit:
+      <<: *duckdb_only
       +access: public
+      rejected_rows:
+        +enabled: true
     exports:
       +schema: state
+      iceberg_tables: *duckdb_only
 
 seeds:
   sales_lake:

@@ -14,3 +14,26 @@ sales_lake:
     ci:
       <<: *duckdb
       path: ci/sales.duckdb
+    spark:
+      type: spark
+      method: session
+      host: unused
+      schema: main
+      threads: 1
+      server_side_parameters:
+        spark.master: "{{ var('sales_spark_master', '') or env_var('SALES_SPARK_MASTER', '') or 'local[*]' }}"
+        spark.driver.memory: &memory "{{ var('sales_spark_memory', '') or env_var('SALES_SPARK_MEMORY', '') or '2g' }}"
+        spark.executor.memory: *memory
+        spark.sql.warehouse.dir: "{{ var('sales_spark_warehouse', '') or env_var('SALES_SPARK_WAREHOUSE', '') or 'spark-warehouse' }}/sales_lake_work"
+        # Every run makes all its tables anew, so it needs no metastore.
+        spark.sql.catalogImplementation: in-memory
+        # Without these, money would be rounded, text would not stay text, and old dates would be refused.
+        spark.sql.decimalOperations.allowPrecisionLoss: "false"
+        spark.sql.variable.substitute: "false"
+        spark.sql.parquet.binaryAsString: "true"
+        spark.sql.parquet.datetimeRebaseModeInRead: CORRECTED
+        spark.sql.sources.parallelPartitionDiscovery.parallelism: "8"
+        spark.sql.shuffle.partitions: "32"
+        spark.ui.enabled: "false"
+        spark.ui.showConsoleProgress: "false"
+        spark.log.level: "OFF"

@@ -1,3 +1,5 @@
+{{ config(enabled=target.type == 'duckdb') }}
+
 -- The shape of the lake, from footers alone: small files, row groups and skew.
 with row_groups as (
     select distinct

@@ -1,3 +1,5 @@
+{{ config(enabled=target.type == 'duckdb') }}
+
 -- What a query on stg_orders reads and skips, from EXPLAIN ANALYZE. Compiling this runs the query.
 -- Give your own with --vars '{plan_check_query: "select ... from stg_orders where ..."}'.
 {%- set query = var('plan_check_query', "select country, sum(amount) from " ~ ref('stg_orders') ~ " where order_date >= current_date - 7 group by all") %}

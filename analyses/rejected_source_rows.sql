@@ -1,3 +1,5 @@
+{{ config(enabled=target.type == 'duckdb') }}
+
 -- The rejected rows themselves, as JSON. It reads only the files that rejected_rows names.
 -- depends_on: {{ ref('int_file_plan') }}
 with batch as (

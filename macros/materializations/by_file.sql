@@ -39,12 +39,17 @@
 
 
 {% macro batch() %}
-    {#- What a by_file model selects from. The ref() puts the list of files before it in the graph. -#}
-    {% do ref('sales_lake', 'int_file_plan') %}
-    {% do return(adapter.dispatch('batch', 'sales_lake')()) %}
+    {#- What a by_file model selects from. file_plan() puts the list of files before it in the graph. -#}
+    {% do sales_lake.file_plan() %}
+    {% do return('batch') %}
 {% endmacro %}
 
 
-{% macro duckdb__batch() -%}
-    batch
-{%- endmacro %}
+{% macro file_plan() %}
+    {% do return(adapter.dispatch('file_plan', 'sales_lake')()) %}
+{% endmacro %}
+
+
+{% macro duckdb__file_plan() %}
+    {% do return(ref('sales_lake', 'int_file_plan')) %}
+{% endmacro %}

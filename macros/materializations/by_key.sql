@@ -11,15 +11,15 @@
         create or replace temp table changed_files as
         select file_id, wanted.file_id is not null as is_wanted, known.logic is not distinct from '{{ logic }}' as is_known
         from (
-            select file_id from ({{ sales_lake.wanted_files(model) }})
-            where file_id in (select file_id from {{ sales_lake.state_table('files_done') }} where model = 'model.sales_lake.{{ model.config.meta.rows }}')
+            select file_id from {{ sales_lake.last_built('stg_files') }}
+            where {{ sales_lake.is_change_feed() }} and file_id in (select file_id from {{ sales_lake.state_table('files_done') }} where model = 'model.sales_lake.{{ model.config.meta.rows }}')
         ) as wanted
         full join (select * from {{ done }}) as known using (file_id);
         select count(*) filter (is_wanted != is_known) as changed, count(*) filter (is_wanted and is_known) as kept
         from changed_files
     {% endset %}
     {% set files = run_query(plan).rows[0] %}
-    {% set is_whole = files.changed >= files.kept or should_full_refresh() or load_cached_relation(relation) is none %}
+    {% set is_whole = files.changed > files.kept or should_full_refresh() or load_cached_relation(relation) is none %}
     {% if is_whole or files.changed %}
         {% call statement('main') %}
             {% if is_whole %}

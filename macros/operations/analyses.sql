@@ -6,7 +6,8 @@
 
 
 {% macro can_analyse() %}
-    {% do return(target.type == 'duckdb' and sales_lake.last_built('rejected_rows') is not none) %}
+    {#- `docs generate` compiles the analyses too, and should neither open the lake nor list its files. -#}
+    {% do return(flags.WHICH != 'generate' and sales_lake.last_built('rejected_rows') is not none) %}
 {% endmacro %}
 
 
@@ -35,8 +36,7 @@
 
 
 {% macro analyzed_plan(query) %}
-    {#- Compiling everything, as `docs generate` does, should not scan the lake. -#}
-    {% if sales_lake.can_analyse() and invocation_args_dict.get('select') %}
+    {% if sales_lake.can_analyse() %}
         {% do return(run_query('explain (analyze, format json) ' ~ query).rows[0][1]) %}
     {% endif %}
     {% do return('{}') %}

@@ -30,7 +30,6 @@
 
 
 {% macro plain_rows(shape) %}
-    {% do sales_lake.check_columns(shape) %}
     {% set mapped = sales_lake.mapped_rows(shape, sales_lake.batch_parquet(shape), {
         '__path': 'files.path', '__file_row': 'parquet.file_row_number', '__partition_day': 'files.partition_day',
     }) %}

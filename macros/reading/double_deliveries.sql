@@ -1,49 +1,43 @@
 {% macro find_double_deliveries() %}
-    {#- Checksums files only where a new one has the partition, size and totals of another. -#}
-    {% if execute and target.type == 'duckdb' %}
-        {% set gate = sales_lake.last_built('int_gate') %}
+    {#- Leaves the temporary relation suspected_deliveries: the files that share their partition, size
+        and totals with another, with their checksums. Pairs that the gate has passed are not read again. -#}
+    {% if execute %}
+        {% set gate = sales_lake.last_built('int_gate') if target.type == 'duckdb' %}
+        {% set plan = sales_lake.last_built('int_' ~ ('spark_' if target.type == 'spark' else '') ~ 'file_plan') %}
         {% set sql %}
-            create or replace temp table suspects as
-            with totals as (
-                select file_id, sum(hash(day, status, row_count, gross_amount, discount_amount, category, country)) as totals
+            with sizes as (
+                select size_bytes, row_count from {{ plan }}
+                group by all
+                having count(*) > 1 {{ 'and bool_or(file_id not in (select file_id from ' ~ gate ~ ' where is_listed))' if gate }}
+            ),
+            totals as (
+                select file_id, sum(hash(hash(day, status, row_count, gross_amount, discount_amount, category, country))) as totals
                 from {{ sales_lake.last_built('int_file_summaries') }}
-                where file_id in (
-                    select file_id from {{ sales_lake.last_built('int_file_plan') }}
-                    window same as (partition by size_bytes, row_count, first_day, last_day)
-                    qualify count(*) over same > 1
-                        {{ 'and bool_or(file_id not in (select file_id from ' ~ gate ~ ' where is_listed)) over same' if gate }}
-                )
+                where file_id in (select file_id from {{ plan }} as plan semi join sizes on plan.size_bytes = sizes.size_bytes)
                 group by file_id
             ),
             files as (
                 select
-                    path, location, size_bytes, totals,
-                    -- A copy outside the partitions, or in one like date=2024-01-04_old, belongs to any of them.
-                    if(
-                        bool_or(cardinality(partition_keys) = 0 or key_types similar to '.*"(date|dt|ds)":"VARCHAR".*') over (partition by size_bytes, totals),
-                        null, list_sort(map_entries(partition_keys))
-                    ) as partition
-                from {{ sales_lake.last_built('int_file_plan') }} inner join totals using (file_id)
+                    path, location, file_id,
+                    -- A file in no partition may be a copy from any of them.
+                    concat_ws('|', size_bytes, totals, if(bool_or(partition_name is null) over (partition by size_bytes, totals), '', partition_name)) as delivery
+                from {{ plan }} inner join totals using (file_id)
             )
-            select path, location, hash(size_bytes, totals, partition) as delivery
-            from files qualify count(*) over (partition by delivery) > 1;
-            set variable suspect_patterns = (select coalesce(list({{ sales_lake.as_pattern('location') }}), ['']) from suspects);
-            create or replace temp table suspected_deliveries as
-            select path, delivery, checksum from suspects
-            inner join (
-                select filename, md5(content) as checksum from read_blob(getvariable('suspect_patterns'))
-            ) on location = filename
+            select path, location, delivery from files
+            qualify count(*) over (partition by delivery) > 1
+                {{ 'and bool_or(file_id not in (select file_id from ' ~ gate ~ ' where is_listed)) over (partition by delivery)' if gate }}
         {% endset %}
-        {% do run_query(sql) %}
+        {% do run_query('create or replace temporary view suspects as ' ~ sql) %}
+        {% set checksums = adapter.dispatch('checksums', 'sales_lake')('suspects') %}
+        {% do run_query('create or replace temporary view suspected_deliveries as ' ~ (
+            'select * from suspects inner join (' ~ checksums ~ ') as checksums using (location)' if checksums
+            else "select '' as path, '' as delivery, '' as checksum where false"
+        )) %}
     {% endif %}
 {% endmacro %}
 
 
-{% macro suspected_deliveries() %}
-    {% do return(adapter.dispatch('suspected_deliveries', 'sales_lake')()) %}
+{% macro duckdb__checksums(suspects) %}
+    {% set patterns = run_query('select ' ~ sales_lake.as_pattern('location') ~ ' from ' ~ suspects).columns[0].values() %}
+    {% do return('select filename as location, md5(content) as checksum from read_blob(' ~ sales_lake.text_list(patterns) ~ ')' if patterns else none) %}
 {% endmacro %}
-
-
-{% macro duckdb__suspected_deliveries() -%}
-    suspected_deliveries
-{%- endmacro %}

@@ -61,6 +61,9 @@
 {% macro mapped_rows(shape, relation, extras) %}
     {#- One column for each role, named __<role>, beside `extras`, which are expressions by name. -#}
     {% set references = sales_lake.referenced_columns() %}
+    {% if shape.file %}
+        {% do sales_lake.check_columns(shape.file, shape.columns | map(attribute='name') | list, shape.key_types | list, references) %}
+    {% endif %}
     {% set names = references | map(attribute='name') | unique | list %}
     select
         {{ extras | join(', ') }}
@@ -78,24 +81,24 @@
 {% endmacro %}
 
 
-{% macro check_columns(shape) %}
+{% macro check_columns(file, columns, keys, references) %}
     {% set optional = sales_lake.setting('optional_columns') | map('lower') | list %}
     {% set mapped = sales_lake.setting('columns') %}
-    {% set found = shape.columns | map(attribute='name') | list + shape.key_types | list %}
-    {% for column in sales_lake.referenced_columns() %}
+    {% set found, folded = columns + keys, columns | map('lower') | list %}
+    {% for column in references %}
         {% set may_lack = column.name in optional or column.role == 'currency'
-            or column.role == 'order_date' and column.name == 'order_date' and shape.file.partition_day
+            or column.role == 'order_date' and column.name == 'order_date' and file.partition_day
             or column.role == 'order_id' and 'order_id' not in mapped and (sales_lake.setting('row_is') == 'order' or sales_lake.is_change_feed() and not sales_lake.setting('row_is')) %}
-        {% if column.name not in shape.names and not may_lack %}
+        {% if column.name not in folded + keys and not may_lack %}
             {% do sales_lake.refuse(
-                shape.file.path ~ ' has no column ' ~ column.name
+                file.path ~ ' has no column ' ~ column.name
                 ~ (', and its folders give no date in the form date=YYYY-MM-DD or year=/month=/day=' if column.name == 'order_date' else '')
                 ~ '. It has: ' ~ found | join(', ') ~ '. Map your columns with sales_columns ("null" if there is none)'
                 ~ (', mend ' ~ sales_lake.setting_of_role(column.role) if sales_lake.setting_of_role(column.role) != 'sales_columns' else '')
                 ~ ', or list one that only some files have in sales_optional_columns.'
             ) %}
-        {% elif shape.columns | selectattr('folded_name', 'eq', column.name) | list | length > 1 %}
-            {% do sales_lake.refuse(shape.file.path ~ ' has several columns named ' ~ column.name ~ ' in different letter case: ' ~ found | join(', ') ~ '. Rewrite it with one, or leave it out with sales_exclude.') %}
+        {% elif folded.count(column.name) > 1 %}
+            {% do sales_lake.refuse(file.path ~ ' has several columns named ' ~ column.name ~ ' in different letter case: ' ~ found | join(', ') ~ '. Rewrite it with one, or leave it out with sales_exclude.') %}
         {% endif %}
     {% endfor %}
 {% endmacro %}

@@ -24,8 +24,10 @@
 
 {% macro key_as_date(value) -%}
     {#- Strict: 24-01-06 and 2024-01-04_old are not dates. -#}
-    try_cast(regexp_replace(
-        regexp_extract({{ value }}, '^(\d{4}-\d\d?-\d\d?|\d{8})([ T]00:00:00(\.0+)?)?$', 1), '^(\d{4})(\d\d)(\d\d)$', '\1-\2-\3'
+    {%- set date = 'regexp_extract(' ~ value ~ ", '^([0-9]{4}-[0-9][0-9]?-[0-9][0-9]?|[0-9]{8})([ T]00:00:00([.]0+)?)?$', 1)" -%}
+    try_cast(if(
+        length({{ date }}) = 8 and {{ date }} not like '%-%',
+        concat_ws('-', left({{ value }}, 4), substr({{ value }}, 5, 2), substr({{ value }}, 7, 2)), {{ date }}
     ) as date)
 {%- endmacro %}
 

@@ -44,7 +44,6 @@
         {%- for role in sales_lake.row_expressions() %}, null::varchar as __{{ role }}{% endfor %}
         where false
     {% else %}
-        {% do sales_lake.check_columns(shape) %}
         {% set extras = {
             '__file_id': 'files.file_id', '__file_row': 'parquet.file_row_number',
             '__partition_day': 'files.partition_day', '__only_day': 'files.only_day',

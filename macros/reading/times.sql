@@ -17,18 +17,27 @@
 {% endmacro %}
 
 
-{% macro parsed_time(text) %}
-    {#- Only the year-first spellings, since 01/02/2024 is ambiguous. At most one of the two is not null. -#}
+{% macro time_patterns() %}
+    {#- Only the year-first spellings, since 01/02/2024 is ambiguous. -#}
     {% set date, time = '\\d{4}[-/]\\d\\d?[-/]\\d\\d?', '[T ]\\d\\d?:\\d\\d(:\\d\\d(\\.\\d+)?)?' %}
+    {% do return({
+        'local': date ~ '(' ~ time ~ ')?', 'instant': date ~ time ~ ' ?(Z|UTC|[+-]\\d\\d(:?\\d\\d)?)', 'compact': '(19|20)\\d{6}',
+    }) %}
+{% endmacro %}
+
+
+{% macro parsed_time(text) %}
+    {#- A text as a local time and as an instant. At most one of the two is not null. -#}
+    {% set patterns = sales_lake.time_patterns() %}
     {% set local %}
         case
-            when regexp_full_match({{ text }}, ' *{{ date }}({{ time }})? *') then try_cast({{ text }} as timestamp)
-            when regexp_full_match({{ text }}, '(19|20)\d{6}') then try_strptime({{ text }}, '%Y%m%d')
+            when regexp_full_match({{ text }}, ' *{{ patterns.local }} *') then try_cast({{ text }} as timestamp)
+            when regexp_full_match({{ text }}, '{{ patterns.compact }}') then try_strptime({{ text }}, '%Y%m%d')
         end
     {% endset %}
     {% set instant %}
         case
-            when regexp_full_match({{ text }}, ' *{{ date }}{{ time }} ?(Z|UTC|[+-]\d\d(:?\d\d)?) *')
+            when regexp_full_match({{ text }}, ' *{{ patterns.instant }} *')
                 then try_cast(regexp_replace(regexp_replace(trim({{ text }}), ' ?(Z|UTC)$', '+00'), '([T ]\d\d?:\d\d)(:[\d.]+)? ?', '\1\2') as timestamptz)
         end
     {% endset %}

@@ -17,6 +17,7 @@
             seconds = round(epoch(now() - started_at), 2),
             tests_passed = {{ tests | select('eq', 'pass') | list | length }},
             tests_failed = {{ tests | select('in', ['fail', 'error']) | list | length }},
+            failed_nodes = nullif({{ sales_lake.text(failures | rejectattr('status', 'eq', 'skipped') | map(attribute='node.name') | join(', ')) }}, ''),
             peak_memory_bytes = (
                 select 1024 * try_cast(regexp_extract(content, 'VmHWM:\s*(\d+)', 1) as bigint)
                 from read_text('/proc/self/status')

@@ -8,6 +8,11 @@
 
 {% macro accepted_before(like) -%}
     {#- The rows that the marts were last built from. Before a first build, none, in the shape of `like`. -#}
-    {%- set gate = sales_lake.last_built('int_gate') if target.type == 'duckdb' -%}
+    {%- set gate = adapter.dispatch('last_accepted', 'sales_lake')() -%}
     select * from {{ gate ~ ' where is_counted' if gate else like ~ ' where false' }}
 {%- endmacro %}
+
+
+{% macro duckdb__last_accepted() %}
+    {% do return(sales_lake.last_built('int_gate')) %}
+{% endmacro %}

@@ -30,7 +30,7 @@
             files_read bigint, rows_read bigint, bytes_read bigint, seconds double,
             peak_memory_bytes bigint, peak_spill_bytes bigint, memory_limit varchar, threads integer,
             temp_directory varchar, max_temp_size varchar, tests_passed integer, tests_failed integer,
-            settings varchar
+            failed_nodes varchar, settings varchar
         )
     {% endset %}
     {% do run_query(sql) %}

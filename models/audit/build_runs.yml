@@ -37,5 +37,7 @@ models:
         description: Data and unit tests that passed.
       - name: tests_failed
         description: Data and unit tests that failed.
+      - name: failed_nodes
+        description: The models and tests that failed.
       - name: settings
         description: Every `sales_*` setting, as JSON. Null means not set.

@@ -1,3 +1,3 @@
-{{ config(materialized='publish', enabled=target.type == 'duckdb') }}
+{{ config(materialized='publish') }}
 
 select mart from {{ ref('exports') }}

@@ -10,22 +10,10 @@ with recursive listed as (
     where trim(category) != ''
 ),
 
-links as (
-    select distinct
-        category_key,
-        parent_key
-    from listed
-    where parent_key is not null
-),
-
--- A node takes the spelling that the sales have, or else the one in the seed.
 spellings as (
-    select folded as category_key, spelling, 1 as preference from {{ ref('int_spellings') }}
-    where dimension = 'category'
+    select category_key, category as spelling, 1 as preference from listed
     union all
-    select category_key, category, 2 from listed
-    union all
-    select parent_key, parent, 3 from listed where parent_key is not null
+    select parent_key, parent, 2 from listed where parent_key is not null
 ),
 
 nodes as (
@@ -37,11 +25,12 @@ nodes as (
 ),
 
 -- Follows one parent only, so that a faulty tree cannot multiply the rows before it is refused.
-first_links as (
+links as (
     select
         category_key,
         min(parent_key) as parent_key
-    from links
+    from listed
+    where parent_key is not null
     group by category_key
 ),
 
@@ -50,14 +39,16 @@ paths (category_key, ancestor_key, distance) as (
 
     union all
 
-    select paths.category_key, first_links.parent_key, paths.distance + 1
+    select paths.category_key, links.parent_key, paths.distance + 1
     from paths
-    inner join first_links on paths.ancestor_key = first_links.category_key
+    inner join links on paths.ancestor_key = links.category_key
     where paths.distance <= {{ max_depth }} and (paths.distance = 0 or paths.ancestor_key != paths.category_key)
 ),
 
 ancestors as (
     select
+        paths.category_key,
+        paths.ancestor_key,
         categories.spelling as category,
         ancestor_nodes.spelling as ancestor,
         paths.distance
@@ -66,8 +57,11 @@ ancestors as (
     inner join nodes as ancestor_nodes on paths.ancestor_key = ancestor_nodes.category_key
 ),
 
-cycles as (
-    select category from ancestors where category = ancestor and distance > 0
+faults as (
+    select
+        min(case when category_key = ancestor_key and distance > 0 then category end) as in_cycle,
+        min(case when distance > {{ max_depth }} then category end) as too_deep
+    from ancestors
 ),
 
 problems as (
@@ -81,15 +75,13 @@ problems as (
 
     union all
 
-    select 'In the seed category_tree, ' || category || ' is its own ancestor. Break the cycle.' as problem
-    from cycles
-
-    union all
-
-    select 'In the seed category_tree, ' || min(category) || ' is more than {{ max_depth }} levels deep, which is the limit.' as problem
-    from ancestors
-    where distance > {{ max_depth }} and not exists (select 1 from cycles)
-    having count(*) > 0
+    select
+        'In the seed category_tree, ' || coalesce(
+            in_cycle || ' is its own ancestor. Break the cycle.',
+            too_deep || ' is more than {{ max_depth }} levels deep, which is the limit.'
+        ) as problem
+    from faults
+    where coalesce(in_cycle, too_deep) is not null
 )
 
 select * from ancestors

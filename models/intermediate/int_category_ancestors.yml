@@ -4,8 +4,12 @@ models:
       One row for each category and each node above it, itself included. It stops the build for a cycle or a
       second parent.
     columns:
+      - name: category_key
+        description: '{{ doc("folded_key") }}'
+      - name: ancestor_key
+        description: '{{ doc("folded_key") }}'
       - name: category
-        description: A category of the sales or of the seed.
+        description: A node of the seed `category_tree`.
       - name: ancestor
         description: The category itself, or a node above it.
       - name: distance
@@ -18,17 +22,13 @@ unit_tests:
       - input: ref('category_tree')
         format: sql
         rows: select * from (values ('BOOKS', 'Media'), ('media', 'all')) as tree (category, parent)
-      - input: ref('int_spellings')
-        format: sql
-        rows: select *, 'category' as dimension from (values ('books', 'Books'), ('toys', 'toys')) as names (folded, spelling)
     expect:
       format: csv
       rows: |
         category,ancestor,distance
-        Books,Books,0
-        Books,media,1
-        Books,all,2
+        BOOKS,BOOKS,0
+        BOOKS,media,1
+        BOOKS,all,2
         media,media,0
         media,all,1
         all,all,0
-        toys,toys,0

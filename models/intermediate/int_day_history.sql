@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', incremental_strategy='append', full_refresh=false, enabled=target.type == 'duckdb') }}
+{{ config(materialized='incremental', incremental_strategy='append', full_refresh=false) }}
 
 with days as (
     select

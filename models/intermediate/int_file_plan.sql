@@ -30,10 +30,14 @@ select
     folders.partition_keys,
     folders.partition_day,
     folders.key_types,
+    -- Null outside the partitions, and in one like date=2024-01-04_old.
+    case
+        when folders.partition_day is not null or not regexp_matches(folders.key_types, '^{}$|"(date|dt|ds)":')
+            then cast(list_sort(map_entries(folders.partition_keys)) as varchar)
+    end as partition_name,
     footers.* exclude (file_id, is_sampled),
     footers.is_sampled and {{ not setting('row_is') and not is_change_feed() }} as needs_sample,
     {{ setting('row_is') == 'line' or is_change_feed() }} as needs_rows,
-    {{ is_change_feed() }} as needs_ranking,
     -- One query can read all the files that share this key.
     hash(
         footers.schema_id, folders.key_types, footers.row_count = 0,

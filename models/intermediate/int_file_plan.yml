@@ -37,7 +37,7 @@ models:
         description: Whether `int_file_samples` reads it.
       - name: needs_rows
         description: Whether `int_file_rows` reads it.
-      - name: needs_ranking
-        description: Whether it belongs to a change feed.
+      - name: partition_name
+        description: Its keys and values as one text, to find double deliveries by.
       - name: batch_key
         description: Equal for files that one query can read together.

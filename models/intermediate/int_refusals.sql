@@ -3,6 +3,8 @@
 {%- set max_share = setting('max_rejected_share') %}
 {%- set max_values = 100000 %}
 
+-- The seed's own faults stop the build there.
+-- depends_on: {{ ref('int_category_ancestors') }}
 with lake as (
     select * from {{ ref('int_file_days') }}
 ),
@@ -27,7 +29,7 @@ unread_files as (
     select
         min(files.path) || ' has not been read in full. Run `dbt build` with no selection.' as problem
     from files
-    left join {{ ref('int_file_plan') }} as plan on files.file_id = plan.file_id
+    left join {{ file_plan() }} as plan on files.file_id = plan.file_id
     where plan.file_id is null or plan.row_count != files.rows_read
     having count(*) > 0
 ),
@@ -89,7 +91,7 @@ order_lines as (
         || ' sampled rows repeat the id, time and country of another. Set sales_row_is to line,'
         || ' or to order if each row is a whole order.' as problem
     from {{ ref('int_file_samples') }}
-    where file_id in (select plan.file_id from {{ ref('int_file_plan') }} as plan where plan.needs_sample)
+    where file_id in (select plan.file_id from {{ file_plan() }} as plan where plan.needs_sample)
     having sum(repeated_rows) > 0.05 * sum(sampled_rows)
 ),
 
@@ -97,7 +99,7 @@ double_deliveries as (
     select
         min(path) || ' and ' || max(path) || ' are byte for byte the same, so their sales would count twice.'
         || ' Delete one, or leave it out with sales_exclude.' as problem
-    from {{ suspected_deliveries() }} as suspects
+    from suspected_deliveries
     group by delivery, checksum
     having count(*) > 1
 ),
@@ -110,6 +112,16 @@ too_many_values as (
     from {{ ref('int_file_summaries') }}
     where file_id in (select files.file_id from files)
     having greatest(approx_count_distinct(category), approx_count_distinct(country)) > 1.5 * {{ max_values }}
+),
+
+second_regions as (
+    select
+        'In the seed country_regions, ' || min(country) || ' is in more than one region: ' || min(region)
+        || ' and ' || max(region) || '. Keep one.' as problem
+    from {{ ref('country_regions') }}
+    where trim(region) != ''
+    group by {{ folded('country') }}
+    having count(distinct {{ folded('region') }}) > 1
 )
 
 select * from unread_files
@@ -127,3 +139,5 @@ union all
 select * from double_deliveries
 union all
 select * from too_many_values
+union all
+select * from second_regions

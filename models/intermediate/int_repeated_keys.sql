@@ -1,11 +1,11 @@
-{{ config(materialized='by_key', meta={'key': 'key_number', 'rows': 'int_file_rows', 'where': 'needs_ranking'}) }}
+{{ config(materialized='by_key', meta={'key': 'key_number', 'rows': 'int_file_rows'}) }}
 
 with files as (
     select
         file_id,
         row_number() over (order by path) as path_order
-    from {{ ref('int_file_plan') }}
-    where needs_ranking
+    from {{ ref('stg_files') }}
+    where kind = 'data'
 ),
 
 repeated as (

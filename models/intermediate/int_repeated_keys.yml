@@ -41,9 +41,9 @@ unit_tests:
   - name: highest_version_then_later_path_then_later_row_wins
     model: int_repeated_keys
     given:
-      - input: ref('int_file_plan')
+      - input: ref('stg_files')
         format: sql
-        rows: select *, true as needs_ranking from (values (1, 'b'), (2, 'a')) as files (file_id, path)
+        rows: select *, 'data' as kind from (values (1, 'b'), (2, 'a')) as files (file_id, path)
       - input: ref('int_file_rows')
         format: sql
         rows: |

@@ -85,9 +85,9 @@ def write_docs(output: Path, dbt_flags: list[str]) -> int:
     from sales_lake.report.site import write_site
 
     queries.read_database().close()
-    exit_code = project.run_dbt(["docs", "generate", "--static", "--quiet", *dbt_flags])
+    exit_code = project.run_dbt(["docs", "generate", "--quiet", *dbt_flags])
     if exit_code == 0:
-        write_site(project.target_folder() / "static_index.html", output)
+        write_site(project.target_folder(), output)
         print(f"Wrote {output / 'index.html'}")
     return exit_code
 

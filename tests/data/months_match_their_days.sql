@@ -10,7 +10,9 @@ with parts as (
     select 'regions', month, total_lines, gross_revenue, net_revenue from {{ ref('region_rollup') }}
     union all
     select 'roots', month, total_lines, gross_revenue, net_revenue from {{ ref('category_rollup') }}
-    where category not in (select tree.category from {{ ref('int_category_ancestors') }} as tree where tree.distance > 0)
+    where {{ folded('category') }} not in (
+        select tree.category_key from {{ ref('int_category_ancestors') }} as tree where tree.distance > 0
+    )
 ),
 
 totals as (

@@ -1,8 +1,13 @@
 import os
 import shutil
+import uuid
 
 import pytest
+import s3fs
 from harness import REPOSITORY, Job
+from servers import free_ports
+
+from sales_lake.lab import running_lab
 
 for name in list(os.environ):
     if name.startswith(("SALES_", "DBT_", "AWS_", "PYICEBERG_")) and name != "AWS_CA_BUNDLE":
@@ -11,6 +16,7 @@ for name in list(os.environ):
 
 def pytest_addoption(parser):
     parser.addoption("--histories", type=int, default=12, help="random histories in the property test")
+    parser.addoption("--installs", action="store_true", help="also test installing, which fetches packages")
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
 
 
@@ -42,3 +48,21 @@ def own_job(tmp_path):
     for file in ("dbt_project.yml", "profiles.yml"):
         shutil.copy(REPOSITORY / file, project)
     return Job(tmp_path, tmp_path, project)
+
+
+@pytest.fixture(scope="session")
+def lab_environment(tmp_path_factory):
+    if not shutil.which("weed"):
+        pytest.skip("SeaweedFS's `weed` is not on the PATH")
+    with running_lab(tmp_path_factory.mktemp("lab"), free_ports(5)) as environment:
+        yield environment
+
+
+@pytest.fixture
+def s3(lab_environment, monkeypatch):
+    """Points this process and its children at the lab. `s3.prefix` is the test's own."""
+    for name, value in lab_environment.items():
+        monkeypatch.setenv(name, value)
+    filesystem = s3fs.S3FileSystem(skip_instance_cache=True, use_listings_cache=False)
+    filesystem.prefix = f"s3://lake/{uuid.uuid4().hex}"
+    return filesystem

@@ -49,17 +49,17 @@ def number_column(random, values, is_whole):
     return converted(values, *random.choice(forms))
 
 
-def time_column(random, values, clock):
+def time_column(random, values, clock, units):
     if clock == "instant":
         zone = timezone(timedelta(minutes=random.choice([0, 330, -480])))
-        forms = [(lambda value: value, pa.timestamp(unit, "UTC")) for unit in ("ms", "us", "ns")]
+        forms = [(lambda value: value, pa.timestamp(unit, "UTC")) for unit in units]
         return converted(values, *random.choice([*forms, (lambda value: value.astimezone(zone).isoformat(), pa.string())]))
-    types = [pa.timestamp("us"), pa.timestamp("ns")] if clock == "local" else [pa.date32()]
+    types = [pa.timestamp(unit) for unit in units] if clock == "local" else [pa.date32()]
     return converted(values, *random.choice([(str, pa.string()), *((lambda value: value, type) for type in types)]))
 
 
-def write_file(random, file, rows, clock):
-    columns = {}
+def write_file(random, file, rows, clock, has_nanoseconds=True):
+    columns, units = {}, ["ms", "us", "ns"] if has_nanoseconds else ["ms", "us"]
     for name in ("order_id", "key", "version", "amount", "discount_rate"):
         is_whole = name not in ("amount", "discount_rate")
         columns[name] = number_column(random, [row[name] for row in rows], is_whole)
@@ -67,7 +67,7 @@ def write_file(random, file, rows, clock):
         columns[name] = pa.array([row[name] for row in rows], pa.string())
     columns["deleted"] = pa.array([row["deleted"] for row in rows], pa.bool_())
     if clock != "none":
-        columns["order_date"] = time_column(random, [row["order_date"] for row in rows], clock)
+        columns["order_date"] = time_column(random, [row["order_date"] for row in rows], clock, units)
     # Makes every file's bytes its own, so that none is taken for a double delivery.
     columns[random.choice(["filename", "file_row_number", "note"])] = pa.array(
         [random.getrandbits(40) for _ in rows], pa.int64()

@@ -1,0 +1,1 @@
+"""Sales Lake beside its peers. Run `uv run python -m benchmarks --help`."""

@@ -1,0 +1,71 @@
+"""The benchmark's command line."""
+
+import argparse
+from pathlib import Path
+
+from benchmarks.bench import HERE, SCRIPTS, Bench
+from benchmarks.goals import measure_goals
+from benchmarks.lakes import SHAPES
+
+
+def row_count(text: str) -> int:
+    return int(float(text.upper().replace("K", "e3").replace("M", "e6").replace("B", "e9")))
+
+
+def compare(bench: Bench, with_spark: bool) -> None:
+    bench.first_build()
+    bench.nothing_new()
+    bench.plain_dbt()
+    # The scripts know no change feeds, and count no distinct orders.
+    for name in () if bench.shape.is_feed or bench.shape.is_lines else SCRIPTS:
+        if name != "Spark" or with_spark:
+            bench.script(name)
+    print("All answers agree.")
+    bench.one_more_day(is_late=False)
+
+
+def scale(work: Path, shapes: list[str], rows: int) -> None:
+    for shape in shapes:
+        for size in (rows // 10, rows):
+            bench = Bench(work, shape, size, repeat=False)
+            bench.first_build()
+            if size == rows:
+                bench.nothing_new()
+                bench.one_more_day(is_late=False)
+
+
+def features(bench: Bench) -> None:
+    bench.first_build()
+    bench.command("sales-lake", "dbt", "parse")
+    for arguments in (["build"], ["docs"], ["verify"], ["advise"], ["query", "from monthly_totals"]):
+        bench.report(f"sales-lake {arguments[0]}", lambda arguments=arguments: bench.command("sales-lake", *arguments))  # type: ignore[misc]
+    bench.environment["SALES_ICEBERG_CATALOG"] = "local"
+    bench.command("sales-lake", "build", "--full-refresh", "--select", "iceberg_tables")
+    bench.report("Iceberg, nothing new", lambda: bench.command("sales-lake", "build"))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks")
+    parser.add_argument(
+        "suite",
+        choices=["compare", "goals", "scale", "features"],
+        help="compare: one lake beside the peers; goals: every speed goal; "
+        "scale: each shape at a tenth of its size and in full; features: the other commands",
+    )
+    parser.add_argument("--rows", type=row_count, help="such as 2M or 1B (default: 1B for goals, else 20M)")
+    parser.add_argument("--shape", choices=SHAPES, action="append", help="default: daily, or all for scale")
+    parser.add_argument("--spark", action="store_true", help="include Spark in compare")
+    parser.add_argument("--work", type=Path, default=HERE / "work", help="where lakes are kept between runs")
+    options = parser.parse_args()
+    work, rows = options.work.absolute(), options.rows or 20_000_000
+    if options.suite == "goals":
+        measure_goals(work, options.rows or 10**9)
+    elif options.suite == "scale":
+        scale(work, options.shape or list(SHAPES), rows)
+    else:
+        for shape in options.shape or ["daily"]:
+            bench = Bench(work, shape, rows)
+            compare(bench, options.spark) if options.suite == "compare" else features(bench)
+
+
+main()

@@ -1,0 +1,120 @@
+"""One lake, and each contender run on it."""
+
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import duckdb
+
+from benchmarks.lakes import SHAPES, make_lake, write_day
+from benchmarks.measure import Measure, measure
+
+HERE = Path(__file__).parent
+BIN = Path(sys.executable).parent
+SCRIPTS = {"Bare scan": "bare_scan", "DuckDB script": "duckdb_script", "Polars": "polars_script", "Spark": "spark_script"}
+FIGURES = "month, category, country, total_lines::bigint, round(net_revenue::decimal(38, 6), 4)"
+
+
+def typical(run: Callable[[], Measure]) -> Measure:
+    """Short runs are noisy, so they are the median of five."""
+    runs = [run()]
+    runs += [run() for _ in range(4 if runs[0].seconds < 8 else 0)]
+    return sorted(runs, key=lambda each: each.seconds)[len(runs) // 2]
+
+
+class Bench:
+    def __init__(self, work: Path, shape_name: str, rows: int, repeat: bool = True) -> None:
+        self.shape, self.rows, self.title = SHAPES[shape_name], rows, f"{shape_name}, {rows:,} rows"
+        self.lake = make_lake(work, shape_name, rows)
+        self.folder = work / "run"
+        self.folder.mkdir(exist_ok=True)
+        self.environment = self.shape.settings() | {"SALES_SOURCE": str(self.lake)}
+        self.repeat = typical if repeat else lambda run: run()
+        for file in self.lake.rglob("*.parquet"):
+            with file.open("rb") as warmed:
+                while warmed.read(2**24):
+                    pass
+
+    def report(self, name: str, run: Callable[[], Measure]) -> Measure:
+        result = self.repeat(run)
+        print(f"{self.title:38} {name:32} {result}", flush=True)
+        return result
+
+    def command(self, *arguments: str) -> Measure:
+        return measure([str(BIN / arguments[0]), *arguments[1:]], self.folder, self.environment)
+
+    def dbt(self, project: Path, verb: str = "build") -> Measure:
+        profiles = project if (project / "profiles.yml").exists() else project.parent
+        places = ["--project-dir", project, "--profiles-dir", profiles, "--log-path", self.folder / "logs"]
+        return self.command("dbt", verb, *map(str, places), "--target-path", str(self.folder / f"target-{project.name}"))
+
+    def from_scratch(self, name: str, project: Path, database: str) -> Measure:
+        """The project has been parsed before, as it has on any machine that has run it once."""
+        self.dbt(project, "parse")
+
+        def run() -> Measure:
+            (self.folder / database).unlink(missing_ok=True)
+            return self.dbt(project)
+
+        return self.report(name, run)
+
+    def first_build(self, name: str = "Sales Lake, first build") -> Measure:
+        return self.from_scratch(name, HERE.parent, "sales.duckdb")
+
+    def nothing_new(self) -> Measure:
+        return self.report("Sales Lake, nothing new", lambda: self.dbt(HERE.parent))
+
+    def one_more_day(self, is_late: bool) -> Measure:
+        """Builds after each of several new files. The lake is left as it was."""
+        prefixes = (f"added-{number}" for number in range(9))
+
+        def run() -> Measure:
+            number = next(prefixes)
+            day = (self.shape.days // 3 if is_late else self.shape.days) + int(number[-1])
+            # Another shape, so that a late file is no copy of the day's first.
+            write_day(self.lake, replace(self.shape, compression="snappy") if is_late else self.shape, self.rows, day, number)
+            return self.dbt(HERE.parent)
+
+        with self.restoring_lake():
+            return self.report(f"Sales Lake, one {'late file' if is_late else 'new day'}", run)
+
+    @contextmanager
+    def restoring_lake(self) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            for file in self.lake.glob("*/added-*"):
+                file.unlink()
+
+    def empty_project(self) -> Measure:
+        return self.from_scratch("An empty dbt project", HERE / "plain_dbt/empty", "plain.duckdb")
+
+    def plain_dbt(self) -> Measure:
+        project = "marts" if self.shape.is_lines or self.shape.is_feed else "orders"
+        result = self.from_scratch("Plain dbt, first build", HERE / "plain_dbt" / project, "plain.duckdb")
+        with duckdb.connect(self.folder / "plain.duckdb") as connection:
+            self.check("Plain dbt", connection, "monthly_sales", ", total_orders::bigint" if project == "marts" else "")
+        return result
+
+    def script(self, name: str) -> Measure:
+        answer = self.folder / "answer"
+        shutil.rmtree(answer, ignore_errors=True)
+        answer.mkdir()
+        target = answer if name == "Spark" else answer / "answer.parquet"
+        arguments = [str(HERE / "peers" / f"{SCRIPTS[name]}.py"), str(self.lake), str(target), self.shape.zone]
+        result = self.report(name, lambda: self.command("python", *arguments))
+        if name != "Bare scan":
+            connection = duckdb.connect()
+            connection.read_parquet(f"{answer}/*.parquet").create_view("answer")
+            self.check(name, connection, "answer")
+        return result
+
+    def check(self, name: str, connection: duckdb.DuckDBPyConnection, table: str, more: str = "") -> None:
+        """A peer's monthly figures must be those that the last build exported."""
+        connection.read_parquet(str(self.folder / "export/monthly_sales.parquet")).create_view("exported")
+        ours, theirs = (set(connection.sql(f"select {FIGURES}{more} from {each}").fetchall()) for each in ("exported", table))
+        if ours != theirs or not ours:
+            raise SystemExit(f"{name} disagrees, for example on {sorted(ours ^ theirs)[:2]}")

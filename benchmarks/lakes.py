@@ -1,0 +1,122 @@
+"""Makes lakes of a given size and shape."""
+
+import json
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from pathlib import Path
+
+import duckdb
+import pyarrow.parquet as pq
+
+LAST_DAY = date(2025, 12, 31)
+
+
+@dataclass(frozen=True)
+class Shape:
+    days: int = 365
+    files_per_day: int = 1  # 0 puts everything in one file.
+    compression: str = "zstd"
+    categories: int = 4
+    countries: int = 5
+    extra_columns: int = 0
+    has_floats: bool = False
+    has_text_ids: bool = False
+    is_lines: bool = False
+    is_feed: bool = False
+    zone: str = "UTC"
+
+    def settings(self) -> dict[str, str]:
+        settings = {"SALES_TIMEZONE": self.zone, "SALES_AS_OF": str(LAST_DAY + timedelta(1))}
+        if self.is_lines:
+            settings["SALES_ROW_IS"] = "line"
+        if self.is_feed:
+            settings |= {"SALES_UNIQUE_KEY": "order_id", "SALES_VERSION": "version"}
+        return settings
+
+
+SHAPES = {
+    "daily": Shape(),
+    "hourly": Shape(files_per_day=24),
+    "one-file": Shape(files_per_day=0),
+    "tiny-files": Shape(files_per_day=137),
+    "100-columns": Shape(extra_columns=94),
+    "snappy": Shape(compression="snappy"),
+    "floats": Shape(has_floats=True),
+    "many-cells": Shape(categories=1000, countries=200),
+    "ten-years": Shape(days=3650),
+    "daylight-saving": Shape(zone="America/New_York"),
+    "lines": Shape(is_lines=True),
+    "lines-text-ids": Shape(is_lines=True, has_text_ids=True),
+    "feed": Shape(is_feed=True),
+    "feed-text-ids": Shape(is_feed=True, has_text_ids=True),
+}
+
+
+def draw(seed: str, salt: int, size: int) -> str:
+    return f"(hash(({seed}) * 16 + {salt}) % {size})::bigint"
+
+
+def name(seed: str, salt: int, usual: list[str], count: int) -> str:
+    number = draw(seed, salt, count)
+    return f"{json.dumps(usual).replace(chr(34), chr(39))}[1 + {number}]" if count == len(usual) else f"'{usual[0]} ' || {number}"
+
+
+def select_rows(shape: Shape, per_day: int, first: int, stop: int) -> str:
+    """Rows `first` to `stop` of an endless lake. Orders have three lines; 1% of a feed corrects the last 30 days."""
+    order = "row // 3 * 3" if shape.is_lines else "row"
+    if shape.is_feed:
+        order = f"if(row % 100 = 0, greatest(0, row - 1 - {draw('row', 0, 30 * per_day)}), row)"
+    hours = max(1, shape.files_per_day)
+    start = f"epoch_us(date '{LAST_DAY - timedelta(shape.days - 1)}') + id // {per_day} * 86400000000"
+    within_day = f"(id % {per_day} * {hours} // {per_day} * 1000000 + {draw('id', 1, 10**6)}) * 86400 // {hours}"
+    money = ("double", "double") if shape.has_floats else ("decimal(10, 2)", "decimal(3, 2)")
+    extras = "".join(f", (row // {1000 + number})::integer as extra_{number}" for number in range(shape.extra_columns))
+    return f"""
+        select
+            {"md5(id::varchar)" if shape.has_text_ids else "id"} as order_id,
+            make_timestamptz({start} + {within_day}) as order_date,
+            {name("row", 2, ["electronics", "clothing", "food", "books"], shape.categories)} as category,
+            {name("id", 3, ["US", "DE", "FR", "BR", "JP"], shape.countries)} as country,
+            (({draw("row", 4, 50000)} - 1000) * 0.01)::{money[0]} as amount,
+            ({draw("row", 5, 31)} * 0.01)::{money[1]} as discount_rate
+            {", row as version" if shape.is_feed else ""} {extras}
+        from (select row, {order} as id from range({first}, {stop}) as rows (row))
+    """
+
+
+def write_day(folder: Path, shape: Shape, rows: int, day: int, prefix: str = "part") -> list[Path]:
+    """Day `shape.days` is the one after the lake's last."""
+    per_day = max(3, rows // shape.days // 3 * 3)
+    partition = folder / f"date={LAST_DAY - timedelta(shape.days - 1 - day)}"
+    partition.mkdir(parents=True, exist_ok=True)
+    relation = duckdb.sql(select_rows(shape, per_day, day * per_day, (day + 1) * per_day))
+    files = [partition / f"{prefix}-{number}.parquet" for number in range(max(1, shape.files_per_day))]
+    if len(files) == 1:
+        relation.write_parquet(str(files[0]), compression=shape.compression)
+        return files
+    table = relation.to_arrow_table()
+    bounds = [-(-per_day * number // len(files)) for number in range(len(files) + 1)]
+    for file, start, stop in zip(files, bounds, bounds[1:], strict=False):
+        pq.write_table(table[start:stop], file, compression=shape.compression, store_decimal_as_integer=True)
+    return files
+
+
+def make_lake(work: Path, shape_name: str, rows: int) -> Path:
+    """Reuses the lake that an earlier run made."""
+    shape = replace(SHAPES[shape_name], zone="UTC")
+    folder = work / "lakes" / f"{next(name for name in SHAPES if SHAPES[name] == shape)}-{rows}"
+    if not (folder / "_SUCCESS").exists():
+        print(f"Writing {folder}", flush=True)
+        duckdb.execute("set enable_progress_bar = false")
+        folder.mkdir(parents=True, exist_ok=True)
+        if shape.files_per_day == 0:
+            per_day = rows // shape.days
+            duckdb.sql(select_rows(shape, per_day, 0, per_day * shape.days)).write_parquet(
+                str(folder / "all.parquet"), compression=shape.compression
+            )
+        for day in range(shape.days if shape.files_per_day else 0):
+            write_day(folder, shape, rows, day)
+        (folder / "_SUCCESS").touch()
+    for leftover in folder.glob("*/added-*"):
+        leftover.unlink()
+    return folder

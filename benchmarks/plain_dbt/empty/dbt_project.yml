@@ -1,0 +1,6 @@
+name: empty
+profile: plain
+flags:
+  send_anonymous_usage_stats: false
+models:
+  +materialized: table

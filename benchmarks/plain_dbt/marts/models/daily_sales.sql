@@ -1,0 +1,1 @@
+select day, category, country, {{ metrics() }} from {{ ref('orders') }} group by all

@@ -1,0 +1,3 @@
+select date_trunc('month', day)::date as month, category, country, {{ metrics() }}
+from {{ ref('orders') }}
+group by grouping sets ((month), (month, category), (month, country))

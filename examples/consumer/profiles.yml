@@ -1,0 +1,8 @@
+shop:
+  target: dev
+  outputs:
+    dev:
+      type: duckdb
+      path: shop.duckdb
+      schema: analytics
+      threads: 4

@@ -1,0 +1,94 @@
+{% macro spark_sales_rows(condition) %}
+    {#- What read_sales gives on DuckDB, for all files at once: one SELECT for each set of column types. -#}
+    {% set plan = sales_lake.last_built('int_spark_file_plan') %}
+    {% set groups = {} %}
+    {% set sql = 'select batch_key, path, location, partition_day, to_json(map_keys(partition_keys)) as key_names from ' ~ plan ~ ' where has_rows and ' ~ condition %}
+    {% for _, files in run_query(sql).rows | groupby('batch_key') %}
+        {% set types = sales_lake.types_of('query select * from ' ~ sales_lake.spark_lake_files('parquet', files[:1])) %}
+        {% do groups.setdefault((types.items() | list | string, files[0].key_names, files[0].partition_day is none), {'types': types, 'files': []}).files.extend(files) %}
+    {% endfor %}
+    {% set selects = [] %}
+    {% for group in groups.values() %}
+        {% do selects.append(sales_lake.spark_typed(sales_lake.spark_mapped(plan, group.files, group.types))) %}
+    {% else %}
+        {% set nothing %}
+            select 0L as __file_id, 0L as __file_row, current_date() as __partition_day
+            {%- for role in sales_lake.row_expressions() %}, '' as `__{{ role }}`{% endfor %} where false
+        {% endset %}
+        {% do selects.append(sales_lake.spark_typed(nothing)) %}
+    {% endfor %}
+    {% do return(selects | join('\nunion all\n')) %}
+{% endmacro %}
+
+
+{% macro spark_mapped(plan, files, types) %}
+    {% set columns = {} %}
+    {% for name in sales_lake.setting('optional_columns') + ['order_date', 'order_id', 'currency'] %}
+        {% do columns.update({name | lower: 'null'}) %}
+    {% endfor %}
+    {% set keys = fromjson(files[0].key_names) %}
+    {% for name in keys %}
+        {% set value = 'files.partition_keys[' ~ sales_lake.text(name) ~ ']' %}
+        {% do columns.update({name: 'files.partition_day' if name in sales_lake.date_keys() and name != 'day' and files[0].partition_day else value}) %}
+    {% endfor %}
+    {% for name, type in types.items() %}
+        {% set value = 'parquet.' ~ sales_lake.identifier(name) %}
+        {% if modules.re.search('\\bfloat\\b(?!:)', type) %}
+            {% set value = 'cast(cast({} as {}) as {})'.format(value, modules.re.sub('\\bfloat\\b(?!:)', 'string', type), modules.re.sub('\\bfloat\\b(?!:)', 'double', type)) %}
+        {% endif %}
+        {% do columns.update({name | lower: 'cast(' ~ value ~ ' as bigint)' if type in ('tinyint', 'smallint', 'int') else value}) %}
+    {% endfor %}
+    {% set bare = [] %}
+    {% for role, expression in sales_lake.row_expressions().items() if sales_lake.bare_column(expression) %}
+        {% do bare.append({'role': role, 'name': sales_lake.bare_column(expression)}) %}
+    {% endfor %}
+    {% do sales_lake.check_columns(files[0], types | list, keys, bare) %}
+    select
+        __file_id, __file_row, __partition_day
+        {%- for role, expression in sales_lake.row_expressions().items() %},
+        ({{ expression }}{{ '\n' if '--' in expression }}) as `__{{ role }}`
+        {%- endfor %}
+    from (
+        select /*+ broadcast(files) */
+            files.file_id as __file_id, parquet._metadata.row_index as __file_row, files.partition_day as __partition_day
+            {%- for name, value in columns.items() %},
+            {{ value }} as {{ sales_lake.identifier(name) }}
+            {%- endfor %}
+        from {{ sales_lake.spark_lake_files('parquet', files) }} as parquet
+        left join {{ plan }} as files on parquet._metadata.file_path = files.url
+    )
+{% endmacro %}
+
+
+{% macro spark_typed(mapped) %}
+    {% set types = sales_lake.types_of('query ' ~ mapped) %}
+    {% set texts, key = {}, [] %}
+    {% for name, type in types.items() %}
+        {% do texts.update({name: sales_lake.spark_text('`' ~ name ~ '`', type)}) %}
+        {% do key.append('nullif(' ~ texts[name] ~ ", '')") if name.startswith('__key_') %}
+    {% endfor %}
+    {% set key_text = 'concat(' ~ key | join(', chr(31), ') ~ ')' if key else 'cast(null as string)' %}
+    {% set discount = 'try_cast(' ~ sales_lake.spark_number('__discount', types.__discount) ~ ' as decimal(' ~ (24 if 'discount_amount' in sales_lake.setting('columns') else 7) ~ ', 6))' %}
+    select
+        __file_id as file_id,
+        __file_row as file_row,
+        if({{ sales_lake.spark_is_blank('__order_date', types.__order_date) }}, __partition_day, cast({{ sales_lake.spark_time('__order_date', types.__order_date) }} as date)) as day,
+        cast(__order_date as string) as order_date,
+        {% for name in ['category', 'country', 'currency'] + sales_lake.dimension_columns() -%}
+            {{ texts['__' ~ name] }} as `{{ name }}`,
+        {% endfor -%}
+        {% for name, text in {'order': 'nullif(' ~ texts.get('__order_id') ~ ", '')", 'key': key_text}.items() -%}
+            if({{ text }} is null, null, xxhash64({{ text }})) as {{ name }}_number,
+            {{ text }} as {{ name }}_text,
+        {% endfor -%}
+        coalesce(
+            {% if not types.__version.startswith(('date', 'timestamp')) %}try_cast({{ sales_lake.spark_number('__version', types.__version) }} as decimal(38, 9)),{% endif %}
+            cast(cast(unix_micros(cast({{ sales_lake.spark_time('__version', types.__version) }} as timestamp)) as decimal(20, 0)) * 1000 as decimal(38, 9))
+        ) as version,
+        coalesce(cast(__is_included as boolean), false) as is_included,
+        coalesce(cast(__is_deleted as boolean), false) as is_deleted,
+        try_cast({{ sales_lake.spark_number('__amount', types.__amount) }} as decimal(24, 6)) as amount,
+        {{ discount }} as discount,
+        {{ discount }} is null and not {{ sales_lake.spark_is_blank('__discount', types.__discount) }} as is_discount_unreadable
+    from ({{ mapped }})
+{% endmacro %}

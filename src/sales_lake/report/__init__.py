@@ -1,0 +1,1 @@
+"""The static site: a report with the numbers, beside dbt's docs."""

@@ -1,0 +1,111 @@
+"""The ways to get Sales Lake other than a checkout: a wheel, a git URL, a copy, and a dbt package."""
+
+import os
+import shutil
+import subprocess
+import sys
+from datetime import date
+from decimal import Decimal
+
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from harness import REPOSITORY, Job
+from oracle import orders
+
+# These fetch packages, so they run only on request, as CI does.
+installs = pytest.mark.skipif("not config.getoption('--installs')", reason="needs a package index: pass --installs")
+
+
+def run(*command, cwd, **environment):
+    done = subprocess.run(command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def files_below(folder):
+    return {file: file.stat().st_mtime_ns for file in folder.rglob("*") if "__pycache__" not in file.parts and file.is_file()}
+
+
+def use_as_a_new_user(environment, job):
+    job.write("a.parquet", orders("1", "2"))
+    before = files_below(environment)
+    for arguments in (["build"], ["docs"], ["query", "select sum(net_revenue)::int from daily_sales", "--format", "csv"]):
+        output = run(environment / "bin/sales-lake", *arguments, cwd=job.folder, SALES_SOURCE="lake", PYTHONPATH="")
+    assert output.splitlines()[1] == "3"
+    assert {path.name for path in job.folder.iterdir()} == {"lake", "sales.duckdb", "export", "site", "target", "logs"}
+    assert files_below(environment) == before
+
+
+@installs
+def test_plain_pip_installs_a_wheel_and_a_git_url(tmp_path, artifacts):
+    run("uv", "build", "--out-dir", tmp_path / "dist", cwd=REPOSITORY)
+    run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
+    pip = (tmp_path / "venv/bin/pip", "install", "--quiet", "--no-compile")
+    run(*pip, *(tmp_path / "dist").glob("*.whl"), cwd=tmp_path, PYTHONPATH="")
+    use_as_a_new_user(tmp_path / "venv", Job(tmp_path / "from_wheel", artifacts))
+    run(*pip, "--force-reinstall", "--no-deps", f"git+{REPOSITORY.as_uri()}", cwd=tmp_path, PYTHONPATH="")
+    use_as_a_new_user(tmp_path / "venv", Job(tmp_path / "from_git", artifacts))
+
+
+@installs
+def test_dbt_1_12(tmp_path, artifacts):
+    (tmp_path / "overrides.txt").write_text("dbt-core>=1.12,<1.13\ndbt-core-experimental-parser; sys_platform == 'none'\n")
+    run("uv", "venv", "--python", sys.executable, "venv", cwd=tmp_path)
+    run("uv", "pip", "install", "--python", "venv", "--overrides", "overrides.txt", REPOSITORY, cwd=tmp_path)
+    assert "installed: 1.12" in run(tmp_path / "venv/bin/python", "-c", "import dbt.version as v; print('installed:', v.__version__)", cwd=tmp_path)
+    use_as_a_new_user(tmp_path / "venv", Job(tmp_path / "job", artifacts))
+
+
+def test_init_makes_a_copy_that_is_built_instead(job):
+    assert "build" in job.run("sales-lake", "--help").log
+    assert job.run("sales-lake", "init", "mine").success
+    assert "already has" in job.run("sales-lake", "init", "mine").log
+    copy = Job(job.folder / "mine", job.artifacts)
+    (copy.folder / "models/marts/mine.sql").write_text("select sum(net_revenue) as net from {{ ref('daily_sales') }}")
+    copy.write("a.parquet", orders("1.005", "2"))
+    outcome = copy.run("sales-lake", "build", "--vars", "{sales_source: lake}", env=os.environ)
+    assert outcome.success, outcome.log
+    assert copy.value("from mine") == Decimal("3.005")
+
+
+def test_the_command_refuses_without_a_traceback(job):
+    for arguments, words in [(["query", "select 1"], "no database"), (["docs"], "no database"), (["build", "--nope"], "--nope")]:
+        outcome = job.run("sales-lake", *arguments)
+        assert not outcome.success and words in outcome.log and "Traceback" not in outcome.log
+
+
+def test_the_marts_keep_their_types_in_arrow_polars_and_pandas(job):
+    job.write("a.parquet", orders("0.1", "0.2"))
+    job.build()
+    file = job.folder / "export/daily_sales.parquet"
+    schema = pq.read_schema(file)
+    assert [schema.field(name).type for name in ("day", "total_orders", "net_revenue")] == [pa.date32(), pa.int64(), pa.decimal128(38, 12)]
+    for frame in (pl.read_parquet(file), pd.read_parquet(file, dtype_backend="pyarrow")):
+        assert (frame["day"][0], frame["net_revenue"][0]) == (date(2024, 1, 5), Decimal("0.3"))
+
+
+def test_as_a_package_with_the_consumers_profile_and_a_by_file_model(tmp_path):
+    folder = shutil.copytree(REPOSITORY / "examples/consumer", tmp_path / "shop")
+    (folder / "packages.yml").write_text(f"packages:\n  - local: {REPOSITORY}\n")
+    (folder / "models/engine.sql").write_text("select current_setting('preserve_insertion_order') as is_untouched")
+    job = Job(folder, folder, folder)
+    job.settings, job.database = {}, folder / "shop.duckdb"
+    job.write("a.parquet", orders("1", "7"))
+    assert job.run("dbt", "deps").success
+    outcome = job.run("dbt", "build")
+    assert outcome.success, outcome.log
+    assert job.tuples("from analytics.engine") == [(True,)]
+
+    job.write("b.parquet", orders("7.125"))
+    assert "[1 files" in next(line for line in job.build().splitlines() if "OK" in line and "largest_sales_by_file" in line)
+    assert job.tuples("from analytics.largest_sales") == [("US", Decimal("7.125"))]
+    (job.lake / "b.parquet").unlink()
+    job.build()
+    assert job.tuples("from analytics.largest_sales") == [("US", 7)]
+    assert job.tuples("from analytics.yearly_sales") == [(2024, 8)]
+
+    job.build("--select", "engine", "--empty", timezone="not ours to check")
+    job.refused("sales_source is not set", "package", command=("build", "--vars", "{sales_source: null}"))

@@ -1,0 +1,190 @@
+"""Lakes, exports and state on a real S3 server."""
+
+import io
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
+
+import duckdb
+import oracle
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from oracle import orders
+from pyiceberg.catalog import load_catalog
+from random_lake import DAYS, random_rows, write_file
+from servers import free_ports, relay_to
+
+from sales_lake import state
+from sales_lake.errors import Refusal
+from sales_lake.s3 import ListedS3
+
+pytestmark = pytest.mark.xdist_group("lab")
+
+
+@pytest.fixture
+def remote(job, s3):
+    def put(path, rows):
+        buffer = io.BytesIO()
+        pq.write_table(pa.Table.from_pylist(rows), buffer)
+        s3.pipe(f"{s3.prefix}/sales/{path}", buffer.getvalue())
+
+    job.put = put
+    job.exported = lambda mart: pq.read_table(io.BytesIO(s3.cat_file(f"{s3.prefix}/out/{mart}.parquet"))).to_pylist()
+    job.settings = {"source": f"{s3.prefix}/sales", "export": f"{s3.prefix}/out"}
+    return job
+
+
+@pytest.fixture
+def relay(s3, monkeypatch):
+    with relay_to(os.environ["AWS_ENDPOINT_URL"]) as server:
+        s3.ls("lake")  # The test's own client keeps talking to the server directly.
+        monkeypatch.setenv("AWS_ENDPOINT_URL", server.url)
+        yield server
+
+
+def test_files_come_change_and_go(remote, s3):
+    remote.put("date=2024-01-05/a[1] it's.parquet", orders("1"))
+    remote.put("date=2024-01-05/a1 it's.parquet", orders("2"))
+    remote.put("_temporary/a.parquet", orders("100"))
+    s3.pipe(f"{s3.prefix}/sales_old/a.csv", b"beside the lake")
+    remote.build()
+    remote.put("date=2024-01-05/a[1] it's.parquet", orders("4"))
+    remote.put("date=2023-01-05/late.parquet", orders("8", day="2023-01-05"))
+    s3.call_s3("delete_object", Bucket="lake", Key=f"{s3.prefix[10:]}/sales/date=2024-01-05/a1 it's.parquet")
+    remote.build()
+    assert sorted(row["gross_revenue"] for row in remote.exported("daily_sales")) == [4, 8]
+    assert remote.files_read == 2
+    assert remote.operation("verify").success
+    assert remote.run("sales-lake", "query", "select sum(amount)::int from stg_orders", "--format", "csv").log.endswith("\n12\n")
+    remote.build(source=f"{s3.prefix}/sales/date=2023-01-05/late.parquet", allow_removals=True)
+    assert remote.gross == 8
+
+
+def test_nothing_new_takes_only_listing_requests(remote, s3, relay):
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda id: remote.put(f"part={id % 40}/{id}.parquet", orders(str(id))), range(1100)))
+    remote.build()
+    assert remote.gross == 1099 * 1100 // 2
+    assert sum(".parquet" in request and request.startswith("GET") for request in relay.requests) <= 2 * 1100
+    relay.requests.clear()
+    assert remote.dbt("build").success
+    # Two pages of the lake, and one of the exports.
+    assert ["list-type=2" in request for request in relay.requests] == [True] * 3
+
+
+def test_wrong_keys_buckets_and_prefixes_are_named(remote, s3, monkeypatch):
+    remote.put("a.parquet", orders("1"))
+    remote.build()
+    remote.refused("s3://no-such-bucket/sales", source="s3://no-such-bucket/sales")
+    remote.refused("does not exist", source=f"{s3.prefix}/sale")
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "not-the-secret")
+    assert "not-the-secret" not in remote.refused("Cannot list", "credentials")
+    assert remote.gross == 1
+
+
+def test_a_failing_server_costs_a_retry_or_a_build_but_no_data(remote, relay):
+    remote.put("a.parquet", orders("1"))
+    hiccups = [503, 500]
+    relay.interfere = lambda request: hiccups.pop() if hiccups and "a.parquet" in request else None
+    remote.build()
+    assert not hiccups
+
+    remote.put("b.parquet", orders("2"))
+    for failing in ("list-type", "b.parquet", "PUT"):
+        relay.interfere = lambda request, failing=failing: 403 if failing in request else None
+        remote.refused("s3://lake/")
+        assert [row["gross_revenue"] for row in remote.exported("daily_sales")] == [1]
+    relay.interfere = lambda request: None
+    remote.build()
+    assert [row["gross_revenue"] for row in remote.exported("daily_sales")] == [3]
+
+
+def test_an_object_rewritten_after_the_listing_is_not_read(remote, relay):
+    remote.put("a.parquet", orders("1"))
+    relay.interfere = lambda request: remote.put("a.parquet", orders("2")) if "a.parquet" in request else None
+    remote.refused("a.parquet")
+    relay.interfere = lambda request: None
+    remote.build()
+    assert remote.gross == 2
+
+
+def test_a_failed_write_leaves_the_old_object(s3):
+    url = f"{s3.prefix}/mart.parquet"
+    s3.pipe(url, b"old")
+    with duckdb.connect() as connection, pytest.raises(duckdb.Error, match="midway"):
+        connection.register_filesystem(ListedS3())
+        connection.execute(f"copy (select if(id < 900000, hash(id), error('midway')) from range(1000000) as ids (id)) to '{url}'")
+    assert s3.cat_file(url) == b"old"
+
+
+@pytest.mark.parametrize("part_bytes", [2**30, 5 * 2**20], ids=["one request", "multipart"])
+def test_two_workers_never_overwrite_each_other(s3, tmp_path, monkeypatch, part_bytes):
+    monkeypatch.setattr(state, "PART_BYTES", part_bytes)
+    for round in range(2):
+        first, second = (state.RemoteState(f"{s3.prefix}/sales.duckdb", tmp_path / name) for name in "ab")
+        for number, worker in enumerate((first, second)):
+            worker.fetch()
+            worker.file.write_bytes(bytes([2 * round + number]) * 6 * 2**20)
+        first.store()
+        with pytest.raises(Refusal, match="Another run"):
+            second.store()
+        assert s3.cat_file(f"{s3.prefix}/sales.duckdb") == first.file.read_bytes()
+
+
+def test_fresh_workers_take_turns_from_s3_to_the_rest_catalog(remote, s3, tmp_path):
+    random, files = Random(3), {}
+    namespace = f"n{s3.prefix[-8:]}"
+    remote.settings |= {"row_is": "line", "max_rejected_share": 1, "as_of": "2024-04-30"}
+    remote.settings |= {"iceberg_catalog": "lab", "iceberg_namespace": namespace}
+    environment = {name: value for name, value in remote.environment().items() if name.startswith("SALES_")}
+    for number, (days, files_read) in enumerate([(DAYS[3:], 6), (DAYS[:4], 4), ([], 0)]):
+        for day in days:
+            path = f"date={day:%Y-%m-%d}/a.parquet"
+            files[path] = [row for _ in range(4) for row in random_rows(random, day, "instant")]
+            write_file(random, tmp_path / "file", files[path], "instant")
+            s3.put_file(tmp_path / "file", f"{s3.prefix}/sales/{path}")
+        home = tmp_path / f"worker{number}"
+        home.mkdir(mode=0o555)
+        worker = {"cwd": home, "env": os.environ | environment | {"HOME": str(home)}}
+        outcome = remote.run("sales-lake", "build", "--state", f"{s3.prefix}/sales.duckdb", **worker)
+        assert outcome.success and f"Files:   {files_read} read" in outcome.log, outcome.log
+        assert not list(home.iterdir())
+
+        kept = oracle.kept_rows(files, remote.settings)
+        settings = {"uri": os.environ["PYICEBERG_CATALOG__LAB__URI"], "warehouse": "s3://warehouse"}
+        catalog = load_catalog("reader", **settings, **{"s3.endpoint": os.environ["AWS_ENDPOINT_URL"], "s3.region": "us-east-1"})
+        published = {mart: catalog.load_table(f"{namespace}.{mart}").scan().to_arrow() for mart in oracle.marts([], remote.settings)}
+        oracle.assert_marts(lambda mart, published=published: published[mart].to_pylist(), kept, remote.settings)
+        oracle.assert_marts(remote.exported, kept, remote.settings)
+    assert len(remote.run("sales-lake", "history", "--format", "csv", **worker).log.splitlines()) == 1 + 2
+    s3.get_file(f"{s3.prefix}/sales.duckdb", remote.database)
+    assert os.environ["AWS_SECRET_ACCESS_KEY"].encode() not in remote.database.read_bytes()
+
+
+def test_no_credential_reaches_a_log_an_artifact_or_the_site(remote):
+    remote.put("a.parquet", orders("1"))
+    environment = os.environ | remote.environment(iceberg_catalog="lab", iceberg_namespace="secrets")
+    environment |= {"DBT_LOG_LEVEL_FILE": "debug", "DBT_LOG_PATH": "logs", "DBT_TARGET_PATH": "target"}
+    for command in ("build", "docs"):
+        outcome = remote.run("sales-lake", command, env=environment)
+        assert outcome.success, outcome.log
+    files = [file for file in remote.folder.rglob("*") if file.is_file()]
+    assert {"dbt.log", "manifest.json", "index.html"} <= {file.name for file in files}
+    assert not [file for file in files if os.environ["AWS_SECRET_ACCESS_KEY"].encode() in file.read_bytes()]
+
+
+def test_the_lab_command(job, s3):
+    port = free_ports(5)
+    process = job.start("sales-lake", "lab", "--port", str(port))
+    try:
+        assert "source lab.env" in process.stdout.readline()
+        lab = dict(line.removeprefix("export ").split("=") for line in (job.folder / "lab.env").read_text().splitlines())
+        assert lab["AWS_ENDPOINT_URL"] == f"http://127.0.0.1:{port}"
+        settings = job.environment(source="demo", export="s3://lake/marts", iceberg_catalog="lab")
+        assert job.run("sales-lake", "build", env=os.environ | settings | lab).success
+    finally:
+        process.send_signal(signal.SIGINT)
+        process.communicate()
+    assert process.returncode == 0
