@@ -29,6 +29,9 @@
         )
     {% endset %}
     {% do run_query(sql) %}
+    {% if (sales_lake.setting('source') or '').startswith('s3://') %}
+        {% do sales_lake.call_plugin('prefetch_footers', urls=run_query('select location from batch_files limit 2000').columns[0].values()) %}
+    {% endif %}
 {% endmacro %}
 
 

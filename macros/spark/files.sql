@@ -1,11 +1,12 @@
 {% macro hadoop_pattern(folder, paths, suffixes=['']) %}
-    {% set choices = [] %}
+    {#- Hadoop unescapes the choices once to expand them, and again to match them. -#}
+    {% set choices, special = [], '[][{}*?,\\\\]' %}
     {% for path in paths %}
         {% for suffix in suffixes %}
-            {% do choices.append(modules.re.sub('[][{}*?,\\\\]', '\\\\\\g<0>', path) ~ suffix) %}
+            {% do choices.append('/' ~ modules.re.sub(special, '\\\\\\\\\\\\\\g<0>', path) ~ suffix) %}
         {% endfor %}
     {% endfor %}
-    {% do return(modules.re.sub('[][{}*?\\\\]', '\\\\\\g<0>', folder) ~ '/{' ~ choices | join(',') ~ '}') %}
+    {% do return(modules.re.sub(special, '\\\\\\g<0>', folder) ~ '{' ~ choices | join(',') ~ '}') %}
 {% endmacro %}
 
 

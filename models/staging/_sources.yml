@@ -28,7 +28,7 @@ sources:
               {%- set source = var('sales_source', none) or env_var('SALES_SOURCE', '') or 'demo' -%}
               {%- set root = modules.re.sub('\\.duckdb$', '', target.get('path', 'sales')) ~ '_demo_lake' if source == 'demo' or target.name == 'ci' else source | string -%}
               {%- set root = modules.re.sub('[\\[*?]', '[\\g<0>]', modules.re.sub('//[^/]*@', '//', root).rstrip('/')) -%}
-              read_parquet('{{ root.replace("'", "''").replace('$', '$$').replace('\n', '?') }}{{ '/**/*.parquet' if not root.lower().endswith('.parquet') }}', union_by_name = true)
+              read_parquet('{{ root.replace("'", "''").replace('$', '$$').replace('\n', '?').replace('\r', '?') }}{{ '/**/*.parquet' if not root.lower().endswith('.parquet') }}', union_by_name = true)
           loaded_at_query: "select max(modified_at) from ({{ sales_lake.list_files() }}) as files where {{ sales_lake.file_kind('path') }} = 'data'"
           freshness:
             warn_after: {count: 36, period: hour}

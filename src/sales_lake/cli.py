@@ -61,8 +61,6 @@ def make_parser() -> argparse.ArgumentParser:
 def build_with_state(url: str, dbt_flags: list[str]) -> int:
     with needs_extra("s3"):
         from sales_lake.state import RemoteState
-    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
-
     with tempfile.TemporaryDirectory(prefix="sales-lake-") as scratch:
         database = Path(scratch, "sales.duckdb")
         state = RemoteState(url, database)
@@ -71,7 +69,6 @@ def build_with_state(url: str, dbt_flags: list[str]) -> int:
         os.environ.setdefault("DBT_TARGET_PATH", f"{scratch}/target")
         os.environ.setdefault("DBT_LOG_PATH", f"{scratch}/logs")
         exit_code = project.run_dbt(["build", *dbt_flags])
-        DuckDBConnectionManager.close_all_connections()
         # A failed build is stored too, so that the next one resumes. A leftover log means an unfinished file.
         if database.exists() and not database.with_suffix(".duckdb.wal").exists():
             state.store()

@@ -29,6 +29,25 @@ def refusals_as_dbt_errors() -> Iterator[None]:
         raise DbtRuntimeError(str(refusal)) from None
 
 
+class PlainErrors:
+    """DuckDB quotes the whole traceback when our S3 code refuses something. This keeps only the message."""
+
+    def __init__(self, cursor: duckdb.DuckDBPyConnection) -> None:
+        self.cursor = cursor
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.cursor, name)
+
+    def execute(self, *arguments: Any) -> duckdb.DuckDBPyConnection:
+        try:
+            return self.cursor.execute(*arguments)
+        except duckdb.Error as error:
+            _, is_refusal, message = str(error).rpartition("errors.Refusal: ")
+            if is_refusal:
+                raise DbtRuntimeError(message) from None
+            raise
+
+
 class Plugin(BasePlugin):
     def initialize(self, plugin_config: dict[str, Any]) -> None:
         overhead.cut_overhead()
@@ -44,12 +63,16 @@ class Plugin(BasePlugin):
         with refusals_as_dbt_errors():
             self.s3 = attach_s3(conn) if has_views_on_s3(conn) else None
 
+    def modify_cursor(self, cursor: duckdb.DuckDBPyConnection) -> "PlainErrors":
+        return PlainErrors(cursor)
+
     def store(self, target_config: TargetConfig) -> None:
         assert target_config.location is not None
         actions: dict[str, Callable[..., Any]] = {
             "machine": machine.resources,
             "check_listable": machine.check_listable,
             "connect_s3": self.connect_s3,
+            "prefetch_footers": lambda urls: self.s3 and self.s3.prefetch_tails(urls),
             "publish": self.publish,
         }
         request: Any = target_config.config

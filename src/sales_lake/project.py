@@ -28,6 +28,8 @@ def target_folder() -> Path:
 
 
 def run_dbt(arguments: list[str]) -> int:
+    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+    from dbt.cli.exceptions import DbtUsageException
     from dbt.cli.main import dbtRunner
 
     os.environ.setdefault("DBT_PROJECT_DIR", str(current_project()))
@@ -36,7 +38,8 @@ def run_dbt(arguments: list[str]) -> int:
     os.environ["DBT_TARGET_PATH"] = str(target_folder())
     os.environ["DBT_LOG_PATH"] = os.path.abspath(os.environ.get("DBT_LOG_PATH", "logs"))
     result = dbtRunner().invoke(arguments)
-    if type(result.exception).__name__ == "DbtUsageException":
+    DuckDBConnectionManager.close_all_connections()
+    if isinstance(result.exception, DbtUsageException):
         raise Refusal(str(result.exception))
     return 0 if result.success else 2 if result.exception else 1
 

@@ -39,21 +39,22 @@ def query(options: argparse.Namespace) -> None:
         if has_views_on_s3(connection):
             attach_s3(connection)
     with connection:
-        relation = connection.sql(options.sql)
-        if relation is not None:
-            show(relation, options.format)
+        show(connection, options.sql, options.format)
 
 
 def history(options: argparse.Namespace) -> None:
+    connection = duckdb.connect()
+    connection.execute("create table states (state varchar, published_at varchar, changed_tables varchar)")
     with published() as opened:
-        rows = [(state, moment.isoformat(timespec="milliseconds"), " ".join(tables)) for state, moment, tables in opened.states()]
-    sql = "select row[1] as state, row[2] as published_at, row[3] as changed_tables from unnest(?) as rows (row)"
-    show(duckdb.connect().sql(sql, params=[rows]), options.format)
+        for state, moment, tables in opened.states():
+            row = [state, moment.isoformat(timespec="milliseconds"), " ".join(tables)]
+            connection.execute("insert into states values (?, ?, ?)", row)
+    show(connection, "from states", options.format)
 
 
 def compare(options: argparse.Namespace) -> None:
     with published() as opened:
-        show(opened.compare(options.mart, options.old, options.new), options.format)
+        show(opened.compare(options.mart, options.old, options.new), "from changes", options.format)
 
 
 @contextmanager
@@ -75,11 +76,12 @@ def published() -> Iterator["History"]:
         yield History(catalog, namespace or "analytics")
 
 
-def show(relation: duckdb.DuckDBPyRelation, format: str) -> None:
+def show(connection: duckdb.DuckDBPyConnection, sql: str, format: str) -> None:
     if format == "table":
-        relation.show(max_rows=200, max_width=10_000)
+        if (relation := connection.sql(sql)) is not None:
+            relation.show(max_rows=200, max_width=10_000)
         return
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(relation.columns)
-    while rows := relation.fetchmany(10_000):
+    writer.writerow(column[0] for column in connection.execute(sql).description)
+    while rows := connection.fetchmany(10_000):
         writer.writerows([f"{value:f}" if isinstance(value, Decimal) else value for value in row] for row in rows)

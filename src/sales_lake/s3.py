@@ -3,16 +3,27 @@
 import functools
 import re
 import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
-from botocore.exceptions import BotoCoreError
+from botocore.exceptions import BotoCoreError, ClientError
 from fsspec.utils import glob_translate
 from s3fs import S3File, S3FileSystem
 
 from sales_lake.errors import Refusal
 
-TAIL_BYTES = 32 * 1024
+TAIL_BYTES = 16 * 1024
+
+
+@contextmanager
+def naming(path: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, BotoCoreError, ClientError) as error:
+        raise Refusal(f"sales_lake: S3 failed on s3://{path}: {error}. Nothing is lost: build again.") from None
 
 
 class ListedS3(S3FileSystem):  # type: ignore[misc]
@@ -22,7 +33,7 @@ class ListedS3(S3FileSystem):  # type: ignore[misc]
         super().__init__(default_cache_type="none", use_listings_cache=False)
         self.objects: dict[str, dict[str, Any]] = {}
         self.roots: set[str] = set()
-        self.cached_tail = functools.lru_cache(maxsize=1024)(self.fetch_tail)
+        self.cached_tail = functools.lru_cache(maxsize=2048)(self.fetch_tail)
         # s3fs sets these on the instance, as blocking forms of its coroutines.
         vars(self).update(glob=self.listed_glob, info=self.listed_info, modified=self.listed_time)
         vars(self).update(size=lambda path: self.listed_info(path)["size"], isfile=self.is_listed, exists=self.is_listed)
@@ -83,9 +94,15 @@ class ListedS3(S3FileSystem):  # type: ignore[misc]
         return modified
 
     def fetch_tail(self, path: str, etag: str) -> bytes:
-        with S3File(self, path, cache_type="none") as file:
+        with naming(path), S3File(self, path, cache_type="none") as file:
             tail: bytes = file._fetch_range(max(0, file.size - TAIL_BYTES), file.size)
         return tail
+
+    def prefetch_tails(self, urls: list[str]) -> None:
+        """Many at once, since a footer's cost is the wait for it, and DuckDB asks for one on each core."""
+        objects = [self.listed_info(url) for url in urls if self.is_listed(url)]
+        with ThreadPoolExecutor(16) as pool:
+            list(pool.map(lambda each: self.cached_tail(each["name"], each["ETag"]), objects))
 
     def _open(self, path: str, mode: str = "rb", **options: Any) -> S3File:
         if mode == "rb":
@@ -110,7 +127,8 @@ class ListedFile(S3File):  # type: ignore[misc]
         tail_start = max(0, self.size - TAIL_BYTES)
         data: bytes
         if start < tail_start:
-            data = super()._fetch_range(start, end)
+            with naming(self.path):
+                data = super()._fetch_range(start, end)
         else:
             data = self.fs.cached_tail(self.path, self.details["ETag"])[start - tail_start : end - tail_start]
         return data
@@ -128,6 +146,7 @@ class WholeParquetFile(S3File):  # type: ignore[misc]
 
     def commit(self) -> None:
         if self.is_whole:
-            super().commit()
+            with naming(self.path):
+                super().commit()
         else:
             self.discard()

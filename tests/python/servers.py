@@ -23,6 +23,7 @@ def is_free(port):
 
 class Relay(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
 
     def relay(self):
         request = f"{self.command} {self.path}"

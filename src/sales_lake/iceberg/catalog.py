@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from pyiceberg.catalog import Catalog, load_catalog
 from pyiceberg.exceptions import RESTError
 from pyiceberg.table import Table
 from pyiceberg.table.snapshots import Snapshot
+from pyiceberg.utils.config import Config
 
 from sales_lake.errors import Refusal
 
@@ -17,7 +19,8 @@ BUILD_ID = "sales-lake.build-id"
 
 @contextmanager
 def open_catalog(name: str, database: str) -> Iterator[Catalog]:
-    properties = {}
+    # Read afresh: pyiceberg keeps the configuration that it found when it was imported.
+    properties: dict[str, Any] = dict(Config().get_catalog_config(name) or {})
     if name == "local":
         folder = Path(database.removesuffix(".duckdb") + "_iceberg").absolute()
         if re.search("[#?%]", str(folder)):

@@ -61,8 +61,8 @@ class History:
             connection.register(mart, self.read(mart, state))
         return connection
 
-    def compare(self, mart: str, old_state: str, new_state: str) -> duckdb.DuckDBPyRelation:
-        """The rows that differ, with their keys and their old and new figures."""
+    def compare(self, mart: str, old_state: str, new_state: str) -> duckdb.DuckDBPyConnection:
+        """A connection whose view `changes` has the rows that differ, with their old and new figures."""
         old, new = self.read(mart, old_state), self.read(mart, new_state)
         shared = [field for field in new.schema if field.name in old.schema.names]
         keys = ", ".join(f'"{field.name}"' for field in shared if not is_figure(field.type))
@@ -71,7 +71,8 @@ class History:
         connection = duckdb.connect()
         connection.register("old_rows", old)
         connection.register("new_rows", new)
-        return connection.sql(f"""
+        return connection.execute(f"""
+            create view changes as
             select {keys}, {", ".join(column for pair in pairs for column in pair)}
             from (select *, 'old' as side from old_rows union all by name select *, 'new' as side from new_rows)
             group by {keys}
