@@ -9,6 +9,8 @@ macros:
     description: "`file_plan` on DuckDB."
   - name: materialization_by_key_duckdb
     description: Recomputes the rows of the keys that occur in files that came or went.
+  - name: repeated_keys_in
+    description: Collects the keys that occur more than once, a share of them at a time.
   - name: in_changed_keys
     description: The filter that narrows a `by_key` model to the keys being recomputed. It is `true` anywhere else.
   - name: materialization_by_period_duckdb

@@ -1,41 +1,47 @@
-{#- Recomputes the rows of every key that occurs in a file that came or went, in one transaction. -#}
+{#- Keeps a table of the keys that repeat in a by_file model. It recomputes the keys that occur in a
+    file that came or went, in one transaction. -#}
 {% materialization by_key, adapter='duckdb' %}
     {% set relation = this.incorporate(type='table') %}
     {% set key, rows = model.config.meta.key, sales_lake.last_built(model.config.meta.rows) %}
-    {% set logic = local_md5(sales_lake.without_comments(sql.replace(adapter.quote(this.database), ''))) %}
-    {% set done = sales_lake.state_table('files_done') ~ " where model = '" ~ model.unique_id ~ "'" %}
-    {{ run_hooks(pre_hooks, inside_transaction=false) }}
-    {{ run_hooks(pre_hooks) }}
+    {% set logic = sales_lake.model_logic(except=sales_lake.parent_tables() | map(attribute='name') | list) %}
+    {% set done = sales_lake.state_table('files_done') %}
+    {% do run_hooks(pre_hooks, inside_transaction=false) %}
+    {% do run_hooks(pre_hooks) %}
 
     {% set plan %}
         create or replace temp table changed_files as
-        select file_id, wanted.file_id is not null as is_wanted, known.logic is not distinct from '{{ logic }}' as is_known
+        select file_id, wanted.file_id is not null as is_wanted, known.file_id is not null as is_known, known.logic
         from (
-            select file_id from {{ sales_lake.last_built('stg_files') }}
-            where {{ sales_lake.is_change_feed() }} and file_id in (select file_id from {{ sales_lake.state_table('files_done') }} where model = 'model.sales_lake.{{ model.config.meta.rows }}')
+            select file_id from {{ done }} semi join {{ sales_lake.last_built('stg_files') }} using (file_id)
+            where model = 'model.sales_lake.{{ model.config.meta.rows }}' and {{ sales_lake.is_change_feed() }}
         ) as wanted
-        full join (select * from {{ done }}) as known using (file_id);
-        select count(*) filter (is_wanted != is_known) as changed, count(*) filter (is_wanted and is_known) as kept
+        full join (select * from {{ done }} where model = '{{ model.unique_id }}') as known using (file_id);
+        select
+            count(*) filter (is_wanted) as wanted, count(*) filter (is_wanted and logic = '{{ logic }}') as kept,
+            count(*) filter (is_wanted != is_known or logic != '{{ logic }}') as changed
         from changed_files
     {% endset %}
     {% set files = run_query(plan).rows[0] %}
     {% set is_whole = files.changed > files.kept or should_full_refresh() or load_cached_relation(relation) is none %}
     {% if is_whole or files.changed %}
-        {% call statement('main') %}
-            {% if is_whole %}
-                create or replace table {{ relation }} as {{ sql }}
-            {% else %}
+        {% if is_whole %}
+            {% do sales_lake.repeated_keys_in(rows, key) if files.wanted %}
+        {% else %}
+            {% set changed_keys %}
                 create or replace temp table changed_keys as
-                select {{ key }} from {{ rows }} where file_id in (select file_id from changed_files where is_wanted and not is_known)
+                select {{ key }} from {{ rows }} where file_id in (select file_id from changed_files where not is_known)
                 union
-                select {{ key }} from {{ relation }} where file_id in (select file_id from changed_files where not is_wanted);
-                delete from {{ relation }} where {{ key }} in (select {{ key }} from changed_keys);
-                insert into {{ relation }}
-                {{ sql.replace(sales_lake.in_changed_keys(), key ~ ' in (select ' ~ key ~ ' from changed_keys)') }}
-            {% endif %}
+                select {{ key }} from {{ relation }} where file_id in (select file_id from changed_files where not is_wanted)
+            {% endset %}
+            {% do run_query(changed_keys) %}
+        {% endif %}
+        {% set filter = key ~ ' in (select ' ~ key ~ ' from changed_keys)' %}
+        {% call statement('main') %}
+            {{ 'create or replace table ' ~ relation ~ ' as' if is_whole else 'delete from ' ~ relation ~ ' where ' ~ filter ~ '; insert into ' ~ relation }}
+            {{ sql.replace(sales_lake.in_changed_keys(), filter if files.wanted else 'false') }}
             ;
-            delete from {{ done }};
-            insert into {{ sales_lake.state_table('files_done') }}
+            delete from {{ done }} where model = '{{ model.unique_id }}';
+            insert into {{ done }}
             select '{{ model.unique_id }}', file_id, '{{ logic }}', '{{ invocation_id }}' from changed_files where is_wanted
         {% endcall %}
     {% endif %}
@@ -43,6 +49,18 @@
     {% do sales_lake.finish_model(relation, '{:,} files'.format(files.changed)) %}
     {% do return({'relations': [relation]}) %}
 {% endmaterialization %}
+
+
+{% macro repeated_keys_in(rows, key) %}
+    {#- Counting a share of the keys at a time takes less time, and far less memory, than all at once. -#}
+    {% set shares = [sales_lake.value_of('select count(*) from ' ~ rows) // 8000000 + 1, 16] | min %}
+    {% for share in range(shares) %}
+        {% do run_query(
+            ('create or replace temp table changed_keys as' if loop.first else 'insert into changed_keys')
+            ~ ' select {0} from {1} where hash({0}) % {2} = {3} group by {0} having count(*) > 1'.format(key, rows, shares, share)
+        ) %}
+    {% endfor %}
+{% endmacro %}
 
 
 {% macro in_changed_keys() -%}

@@ -89,21 +89,21 @@
 
 
 {% macro as_version(value, type) %}
-    {#- A number as it is, a time as nanoseconds since 1970. -#}
+    {#- A number as it is, a time as microseconds since 1970. Whole ones stay integers, which store faster. -#}
     {% set zone = sales_lake.setting('timezone') %}
-    {% set from_local = 'epoch_us({0})' if zone == 'UTC' else 'epoch_us(timezone(' ~ sales_lake.text(zone) ~ ', cast({0} as timestamp)))' %}
-    {% if type in ('TIMESTAMP WITH TIME ZONE', 'TIMESTAMPTZ_NS') %}
-        {% set number = 'epoch_ns(' ~ value ~ ')' if type == 'TIMESTAMPTZ_NS' else 'epoch_us(' ~ value ~ ')::hugeint * 1000' %}
-    {% elif type == 'TIMESTAMP_NS' %}
-        {% set number = from_local.format('make_timestamp(epoch_ns(' ~ value ~ ') // 1000)') ~ '::hugeint * 1000 + epoch_ns(' ~ value ~ ') % 1000' %}
+    {% set from_local = 'epoch_us({0})' if zone == 'UTC' else 'epoch_us(timezone(' ~ sales_lake.text(zone) ~ ', {0}))' %}
+    {% if type == 'TIMESTAMP WITH TIME ZONE' %}
+        {% do return('epoch_us(' ~ value ~ ')') %}
+    {% elif type.endswith('_NS') %}
+        {% set micros = 'epoch_ns(' ~ value ~ ') // 1000' %}
+        {% set micros = from_local.format('make_timestamp(' ~ micros ~ ')') if type == 'TIMESTAMP_NS' else micros %}
+        {% do return('cast(cast({} as decimal(19, 0)) + epoch_ns({}) % 1000 * 0.001 as decimal(38, 9))'.format(micros, value)) %}
     {% elif type.startswith(('DATE', 'TIMESTAMP')) %}
-        {% set number = from_local.format('cast(' ~ value ~ ' as timestamp)') ~ '::hugeint * 1000' %}
-    {% elif modules.re.match('DECIMAL|U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER', type) %}
-        {% set number = value %}
-    {% else %}
-        {% set text = sales_lake.as_text(value, type) %}
-        {% set time = sales_lake.parsed_time(text) %}
-        {% set number = 'coalesce(try_cast({} as decimal(38, 9)), coalesce({}, epoch_us({}))::decimal(38, 9) * 1000)'.format(text, from_local.format(time.local), time.instant) %}
+        {% do return(from_local.format('cast(' ~ value ~ ' as timestamp)')) %}
+    {% elif type in ('TINYINT', 'SMALLINT', 'INTEGER', 'BIGINT') %}
+        {% do return('cast(' ~ value ~ ' as bigint)') %}
     {% endif %}
-    {% do return('try_cast(' ~ number ~ ' as decimal(38, 9))') %}
+    {% set text = sales_lake.as_text(value, type) %}
+    {% set time = sales_lake.parsed_time(text) %}
+    {% do return('coalesce(try_cast({} as decimal(38, 9)), {}, epoch_us({}))'.format(text, from_local.format(time.local), time.instant)) %}
 {% endmacro %}

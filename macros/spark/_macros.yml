@@ -13,6 +13,8 @@ macros:
     description: "`epoch_microseconds` on Spark."
   - name: spark__absolute_path
     description: "`absolute_path` on Spark."
+  - name: spark__hash_of
+    description: "`hash_of` on Spark."
   - name: hadoop_pattern
     description: A Hadoop glob that matches exactly some paths.
   - name: spark_files

@@ -38,3 +38,9 @@
     {% endfor %}
     {% do return('/' ~ parts | join('/')) %}
 {% endmacro %}
+
+
+{% macro spark__hash_of(columns) -%}
+    {#- Spark's hashes skip nulls, so that (null, 'a') and ('a', null) would be equal. -#}
+    xxhash64({% for column in columns %}{{ column }}, {{ column }} is null{{ ', ' if not loop.last }}{% endfor %})
+{%- endmacro %}

@@ -83,7 +83,7 @@
         {% endfor -%}
         coalesce(
             {% if not types.__version.startswith(('date', 'timestamp')) %}try_cast({{ sales_lake.spark_number('__version', types.__version) }} as decimal(38, 9)),{% endif %}
-            cast(cast(unix_micros(cast({{ sales_lake.spark_time('__version', types.__version) }} as timestamp)) as decimal(20, 0)) * 1000 as decimal(38, 9))
+            cast(unix_micros(cast({{ sales_lake.spark_time('__version', types.__version) }} as timestamp)) as decimal(38, 9))
         ) as version,
         coalesce(cast(__is_included as boolean), false) as is_included,
         coalesce(cast(__is_deleted as boolean), false) as is_deleted,

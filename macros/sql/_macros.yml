@@ -19,6 +19,10 @@ macros:
     description: SQL for the microseconds from 1970 to an instant.
   - name: duckdb__epoch_microseconds
     description: "`epoch_microseconds` on DuckDB."
+  - name: cell_id
+    description: SQL for a hash of the columns by which a file's rows are summarised.
+  - name: duckdb__hash_of
+    description: "`hash_of` on DuckDB."
   - name: summed_metrics
     description: The select list that adds up the money and line metrics. Use it in any mart with a `group by`.
   - name: spelling
@@ -67,6 +71,12 @@ macros:
     description: A path as a glob pattern that matches only that path.
   - name: text_list
     description: Values as a SQL list of strings.
+  - name: statuses
+    description: Every status that a row can have.
+  - name: status_code
+    description: SQL for a status's one-byte code.
+  - name: status_name
+    description: SQL that turns a status code back into its name.
   - name: unless_any
     description: Ends a model so that it fails with the rows of a CTE of problems, if there are any.
     arguments:

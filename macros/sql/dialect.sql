@@ -51,3 +51,15 @@
 {% macro duckdb__epoch_microseconds(instant) -%}
     epoch_us({{ instant }})
 {%- endmacro %}
+
+
+{% macro cell_id() %}
+    {#- Tells a file's summary rows apart, and leads from a stored row to its own. -#}
+    {% set columns = ['day', 'category', 'country', 'batch_rows.currency', 'status_code'] + sales_lake.dimension_columns() %}
+    {% do return(adapter.dispatch('hash_of', 'sales_lake')(columns)) %}
+{% endmacro %}
+
+
+{% macro duckdb__hash_of(columns) -%}
+    hash({{ columns | join(', ') }})
+{%- endmacro %}

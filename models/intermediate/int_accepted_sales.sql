@@ -18,7 +18,7 @@ kept as (
         summaries.status = 'sale' as is_sale
     from {{ ref('int_current_summaries') }} as summaries
     inner join accepted_days on summaries.file_id = accepted_days.file_id and summaries.day = accepted_days.day
-    where summaries.status in ('sale', 'return') and {{ in_changed_periods('summaries.day') }}
+    where summaries.status in ('sale', 'return')
 )
 
 select

@@ -2,10 +2,11 @@
 
 {%- set is_net = setting('amount_is') == 'net' %}
 
+-- Literals are written 0.0, since a plain 0 would widen a narrow decimal for every row.
 with typed as (
     select
         *,
-        coalesce(discount, 0) as given_discount
+        coalesce(discount, 0.0) as given_discount
     from {{ batch() }} as batch_rows
 ),
 
@@ -25,29 +26,36 @@ priced as (
             {{ gross }} as gross_amount,
             {{ gross }} - amount as discount_amount,
             given_discount as discount_rate,
-            given_discount between 0 and 1 as is_discount_valid
+            given_discount between 0.0 and 1.0 as is_discount_valid
         {%- else -%}
             amount as gross_amount,
             amount * given_discount as discount_amount,
             given_discount as discount_rate,
-            given_discount between 0 and 1 as is_discount_valid
+            given_discount between 0.0 and 1.0 as is_discount_valid
         {%- endif %}
     from typed
+),
+
+judged as (
+    select
+        *,
+        case
+            {%- if is_change_feed() %}
+                when key_number is null then {{ status_code('missing key') }}
+                when version is null then {{ status_code('missing version') }}
+                when is_deleted then {{ status_code('deleted') }}
+            {%- endif %}
+            when not is_included then {{ status_code('filtered') }}
+            when amount is null then {{ status_code('missing or unreadable amount') }}
+            when is_discount_unreadable or not is_discount_valid then {{ status_code('discount outside 0 to 1') }}
+            when day is null or day not between date '0001-01-01' and date '9999-12-31' then {{ status_code('missing or unreadable date') }}
+            when gross_amount < 0.0 then {{ status_code('return') }}
+            else {{ status_code('sale') }}
+        end as status_code
+    from priced
 )
 
 select
     *,
-    case
-        {%- if is_change_feed() %}
-            when key_number is null then 'missing key'
-            when version is null then 'missing version'
-            when is_deleted then 'deleted'
-        {%- endif %}
-        when not is_included then 'filtered'
-        when amount is null then 'missing or unreadable amount'
-        when is_discount_unreadable or not is_discount_valid then 'discount outside 0 to 1'
-        when day is null or day not between date '0001-01-01' and date '9999-12-31' then 'missing or unreadable date'
-        when gross_amount < 0 then 'return'
-        else 'sale'
-    end as status
-from priced
+    {{ status_name('status_code') }} as status
+from judged

@@ -32,6 +32,8 @@ models:
         description: The discount, with the sign of the amount.
       - name: discount_rate
         description: The discount as a share of the gross amount.
+      - name: status_code
+        description: The status as one byte.
       - name: status
         description: '{{ doc("row_status") }}'
 

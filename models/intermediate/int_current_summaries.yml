@@ -1,8 +1,7 @@
 models:
   - name: int_current_summaries
     description: >-
-      The rows of `int_file_summaries`, and negative rows that take a change feed's superseded versions back
-      out.
+      The rows of `int_file_summaries`, less a change feed's superseded versions.
     columns:
       - name: file_id
         description: '{{ doc("file_id") }}'
@@ -26,3 +25,7 @@ models:
         description: The sum of `discount_amount` in `int_batch_rows`.
       - name: discount_rate
         description: The sum of `discount_rate` in `int_batch_rows`.
+      - name: superseded_rows
+        description: The rows that were taken out.
+      - name: superseded_digest
+        description: A hash of which rows they are.

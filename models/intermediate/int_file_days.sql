@@ -5,42 +5,25 @@ with summaries as (
         status,
         sum(row_count) as row_count,
         sum(gross_amount - discount_amount) as net_amount,
-        min(nullif(upper(trim(currency)), '')) as min_currency,
-        max(nullif(upper(trim(currency)), '')) as max_currency
+        min(case when row_count > 0 then nullif(upper(trim(currency)), '') end) as min_currency,
+        max(case when row_count > 0 then nullif(upper(trim(currency)), '') end) as max_currency,
+        sum(superseded_rows) as superseded_rows,
+        sum(superseded_digest) as superseded_digest
     from {{ ref('int_current_summaries') }}
     group by all
 ),
 
-superseded as (
-    select
-        file_id,
-        day,
-        count(*) as row_count,
-        sum(hash(hash(file_id, file_row))) as superseded_digest
-    from {{ ref('int_repeated_keys') }}
-    where is_superseded
-    group by all
-),
-
 slices as (
-    select
-        *,
-        null as superseded_digest
+    select file_id, day, status, row_count, net_amount, min_currency, max_currency, null as superseded_digest
     from summaries
     where row_count > 0
 
     union all
 
-    select
-        file_id,
-        day,
-        'superseded' as status,
-        row_count,
-        null as net_amount,
-        null as min_currency,
-        null as max_currency,
-        superseded_digest
-    from superseded
+    select file_id, day, 'superseded', sum(superseded_rows), null, null, null, sum(superseded_digest)
+    from summaries
+    where superseded_rows > 0
+    group by file_id, day
 )
 
 select

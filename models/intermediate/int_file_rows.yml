@@ -8,12 +8,8 @@ models:
         description: '{{ doc("file_id") }}'
       - name: day
         description: '{{ doc("day") }}'
-      - name: category
-        description: The category as spelled in the file.
-      - name: country
-        description: The country as spelled in the file.
-      - name: status
-        description: '{{ doc("row_status") }}'
+      - name: cell_id
+        description: '{{ doc("cell_id") }}'
       - name: file_row
         description: The row's position in its file.
       - name: key_number
@@ -22,8 +18,6 @@ models:
         description: '{{ doc("id_text") }}'
       - name: version
         description: "`sales_version` as a number."
-      - name: currency
-        description: The `currency` column, if there is one and `amount` is not mapped.
       - name: gross_amount
         description: The amount before discount. Negative for returns.
       - name: discount_amount

@@ -5,11 +5,43 @@
 ) }}
 
 with accepted_days as (
-    select distinct
+    select
         file_id,
         day
     from {{ ref('int_gate') }}
     where is_counted and {{ in_changed_periods('day') }}
+),
+
+line_cells as (
+    select
+        summaries.file_id,
+        summaries.cell_id,
+        {{ month_of('summaries.day') }} as month,
+        {{ folded('summaries.category') }} as category_key,
+        {{ folded('summaries.country') }} as country_key,
+        cast(1 as bigint) << day(summaries.day) as day_bit
+    from {{ ref('int_file_summaries') }} as summaries
+    semi join accepted_days on summaries.file_id = accepted_days.file_id and summaries.day = accepted_days.day
+    where summaries.status = 'sale' and not summaries.is_whole_order and {{ in_changed_periods('summaries.day') }}
+),
+
+-- A place is a month, a category and a country. Numbers for them keep the large tables below narrow.
+places as (
+    select
+        *,
+        cast(row_number() over (order by month, category_key, country_key) as integer) as place,
+        cast(dense_rank() over (order by month, country_key) as integer) as market
+    from (select distinct line_cells.month, line_cells.category_key, line_cells.country_key from line_cells) as distinct_places
+),
+
+placed_cells as (
+    select
+        line_cells.file_id,
+        line_cells.cell_id,
+        line_cells.day_bit,
+        places.place
+    from line_cells
+    inner join places using (month, category_key, country_key)
 ),
 
 superseded as (
@@ -20,29 +52,25 @@ superseded as (
     where is_superseded and {{ in_changed_periods('day') }}
 ),
 
--- One row for each order in each of its cells. Bit n of day_bits stands for day n of the month.
+-- One row for each order in each of its places. Bit n of day_bits stands for day n of the month.
 orders as (
     select
-        {{ month_of('lines.day') }} as month,
-        {{ folded('lines.category') }} as category_key,
-        {{ folded('lines.country') }} as country_key,
+        placed_cells.place,
         lines.order_number,
         lines.order_text,
-        bit_or(cast(1 as bigint) << day(lines.day)) as day_bits
+        bit_or(placed_cells.day_bit) as day_bits
     from {{ ref('int_file_rows') }} as lines
-    semi join accepted_days on lines.file_id = accepted_days.file_id and lines.day = accepted_days.day
+    inner join placed_cells on lines.file_id = placed_cells.file_id and lines.cell_id = placed_cells.cell_id
     {%- if is_change_feed() %}
         anti join superseded on lines.file_id = superseded.file_id and lines.file_row = superseded.file_row
     {%- endif %}
-    where lines.status = 'sale' and lines.order_number is not null and {{ in_changed_periods('lines.day') }}
+    where lines.order_number is not null and {{ in_changed_periods('lines.day') }}
     group by all
 ),
 
 patterns as (
     select
-        month,
-        category_key,
-        country_key,
+        place,
         day_bits,
         count(*) as order_count
     from orders
@@ -52,49 +80,70 @@ patterns as (
 pattern_days as (
     select
         patterns.*,
-        patterns.month + cast(days.day_number - 1 as integer) as day
+        places.month,
+        places.category_key,
+        places.country_key,
+        places.month + cast(days.day_number - 1 as integer) as day
     from patterns
+    inner join places on patterns.place = places.place
     inner join range(1, 32) as days (day_number) on (patterns.day_bits >> days.day_number) & 1 = 1
 ),
 
 cells as (
     select
         *,
-        lag(day) over (partition by month, category_key, country_key, day_bits order by day) as previous_day
+        lag(day) over (partition by place, day_bits order by day) as previous_day
     from pattern_days
 ),
 
--- An order in several cells of a month would count once for each of them in a total.
+-- An order in several places of a month would count once for each of them in a total.
 spread_orders as (
     select
-        month,
-        order_number,
-        order_text,
-        min(country_key) as country_key,
-        min(country_key) != max(country_key) as has_several_countries,
+        places.month,
+        orders.order_number,
+        orders.order_text,
+        min(places.market) as market,
+        min(places.market) != max(places.market) as is_international,
         count(*) - 1 as repeats
     from orders
-    group by month, order_number, order_text
+    inner join places on orders.place = places.place
+    group by places.month, orders.order_number, orders.order_text
     having count(*) > 1
 ),
 
-international_cells as (
-    select orders.*
+market_repeats as (
+    select
+        month,
+        market,
+        sum(repeats) as repeats,
+        sum(case when is_international then 0 else repeats end) as domestic_repeats
+    from spread_orders
+    group by all
+),
+
+international_places as (
+    select
+        places.*,
+        orders.order_number,
+        orders.order_text
     from orders
+    inner join places on orders.place = places.place
     semi join spread_orders
-        on orders.month = spread_orders.month
+        on places.month = spread_orders.month
             and orders.order_number = spread_orders.order_number
             and orders.order_text is not distinct from spread_orders.order_text
-            and spread_orders.has_several_countries
+            and spread_orders.is_international
 ),
 
 repeats as (
-    select month, 'all' as level, '' as name_key, repeats from spread_orders
+    select month, 'all' as level, '' as name_key, repeats from market_repeats
     union all
-    select month, 'country', country_key, repeats from spread_orders where not has_several_countries
+    select market_repeats.month, 'country', markets.country_key, market_repeats.domestic_repeats
+    from market_repeats
+    inner join (select distinct places.market, places.country_key from places) as markets on market_repeats.market = markets.market
     {%- for level in ['category', 'country'] %}
         union all
-        select month, '{{ level }}', {{ level }}_key, count(*) - 1 from international_cells
+        select month, '{{ level }}', {{ level }}_key, count(*) - 1 from international_places
         group by month, {{ level }}_key, order_number, order_text
     {%- endfor %}
 )

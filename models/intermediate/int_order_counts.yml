@@ -33,14 +33,19 @@ unit_tests:
       - input: ref('int_repeated_keys')
         format: sql
         rows: select 1 as file_id, 1 as file_row, date '2024-01-05' as day, false as is_superseded
+      - input: ref('int_file_summaries')
+        format: sql
+        rows: |
+          select *, 1 as file_id, 'sale' as status, false as is_whole_order from (values
+              (1, date '2024-01-05', 'books', 'US'), (2, date '2024-01-05', 'Books', 'US'),
+              (3, date '2024-01-31', 'books', 'US'), (4, date '2024-01-05', 'food', 'US'),
+              (5, date '2024-01-05', 'books', 'DE')
+          ) as cells (cell_id, day, category, country)
       - input: ref('int_file_rows')
         format: sql
         rows: |
-          select *, 1 as file_id, 'sale' as status, cast(null as string) as order_text from (values
-              (1, date '2024-01-05', 'books', 'US'), (1, date '2024-01-05', 'Books', 'US'),
-              (1, date '2024-01-31', 'books', 'US'), (1, date '2024-01-05', 'food', 'US'),
-              (2, date '2024-01-05', 'books', 'US'), (2, date '2024-01-05', 'books', 'DE')
-          ) as lines (order_number, day, category, country)
+          select *, 1 as file_id, cast(null as string) as order_text
+          from (values (1, 1), (1, 2), (1, 3), (1, 4), (2, 1), (2, 5)) as lines (order_number, cell_id)
     expect:
       format: csv
       rows: |

@@ -8,20 +8,34 @@ with files as (
     where kind = 'data'
 ),
 
-repeated as (
-    select key_number
-    from {{ ref('int_file_rows') }}
-    where file_id in (select files.file_id from files) and version is not null and {{ in_changed_keys() }}
-    group by key_number
-    having count(*) > 1
+{%- set file_rows = ref('int_file_rows') %}
+
+versions as (
+    {% if is_change_feed() -%}
+        select
+            file_rows.*,
+            files.path_order
+        from {{ file_rows }} as file_rows
+        inner join files on file_rows.file_id = files.file_id
+        where file_rows.version is not null and file_rows.key_number is not null and {{ in_changed_keys() }}
+    {%- else -%}
+        select file_id, day, cell_id, 0 as file_row, 0 as key_number, '' as key_text, 0 as version, 0 as path_order
+        from {{ file_rows }}
+        where false
+    {%- endif %}
 )
 
 select
-    versions.*,
+    file_id,
+    day,
+    cell_id,
+    file_row,
+    key_number,
+    {%- for amount in ['gross_amount', 'discount_amount', 'discount_rate'] %}
+        cast({{ amount if is_change_feed() else 0 }} as decimal(38, 12)) as {{ amount }},
+    {%- endfor %}
     row_number() over (
-        partition by versions.key_number, versions.key_text
-        order by versions.version desc, files.path_order desc, versions.file_row desc
+        partition by key_number, key_text order by version desc, path_order desc, file_row desc
     ) > 1 as is_superseded
-from {{ ref('int_file_rows') }} as versions
-inner join files on versions.file_id = files.file_id
-where versions.key_number in (select repeated.key_number from repeated) and versions.version is not null
+from versions
+qualify count(*) over (partition by key_number, key_text) > 1

@@ -8,38 +8,26 @@ models:
         description: '{{ doc("file_id") }}'
       - name: day
         description: '{{ doc("day") }}'
-      - name: category
-        description: The category as spelled in the file.
-      - name: country
-        description: The country as spelled in the file.
-      - name: status
-        description: '{{ doc("row_status") }}'
+      - name: cell_id
+        description: '{{ doc("cell_id") }}'
       - name: file_row
         description: The row's position in its file.
       - name: key_number
         description: '{{ doc("id_number") }}'
-      - name: key_text
-        description: '{{ doc("id_text") }}'
-      - name: version
-        description: "`sales_version` as a number."
-      - name: currency
-        description: The `currency` column, if there is one and `amount` is not mapped.
       - name: gross_amount
         description: The amount before discount. Negative for returns.
       - name: discount_amount
         description: The discount, with the sign of the amount.
       - name: discount_rate
         description: The discount as a share of the gross amount.
-      - name: order_number
-        description: '{{ doc("id_number") }}'
-      - name: order_text
-        description: '{{ doc("id_text") }}'
       - name: is_superseded
         description: False for the one version of the key that counts.
 
 unit_tests:
   - name: highest_version_then_later_path_then_later_row_wins
     model: int_repeated_keys
+    overrides:
+      vars: {sales_source: demo, sales_unique_key: id}
     given:
       - input: ref('stg_files')
         format: sql
@@ -47,7 +35,10 @@ unit_tests:
       - input: ref('int_file_rows')
         format: sql
         rows: |
-          select *, cast(null as string) as key_text from (values
+          select
+              *, cast(null as string) as key_text, date '2024-01-05' as day, 0 as cell_id,
+              0 as gross_amount, 0 as discount_amount, 0 as discount_rate
+          from (values
               (1, 1, 0, 9), (1, 2, 0, 10), (1, 3, 0, 11),
               (2, 1, 1, 5), (2, 2, 7, 5),
               (3, 1, 2, 5), (3, 1, 3, 5),
