@@ -16,7 +16,6 @@ on-run-end: "{{ sales_lake.end_build(results) }}"
 models:
   sales_lake:
     +materialized: table
-    +pre-hook: "{{ sales_lake.open_session() }}"
     # Spark keeps nothing between runs, so it has no history to audit, and plans its reads in its own way.
     staging:
       stg_orders: &duckdb_only

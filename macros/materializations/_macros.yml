@@ -10,7 +10,7 @@ macros:
   - name: materialization_by_key_duckdb
     description: Recomputes the rows of the keys that occur in files that came or went.
   - name: repeated_keys_in
-    description: Collects the keys that occur more than once, a share of them at a time.
+    description: Collects the keys that occur more than once, a range of them at a time.
   - name: in_changed_keys
     description: The filter that narrows a `by_key` model to the keys being recomputed. It is `true` anywhere else.
   - name: materialization_by_period_duckdb
@@ -45,6 +45,8 @@ macros:
     description: Creates a table for a query, or widens it to hold the query's columns.
   - name: materialization_lazy_view_duckdb
     description: A view that opens no file until it is queried.
+  - name: start_model
+    description: Opens a model's session and runs its pre-hooks.
   - name: finish_model
     description: Runs a model's post-hooks, commits it, and sets its line in dbt's log.
   - name: model_logic

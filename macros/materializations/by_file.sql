@@ -4,9 +4,7 @@
     {% set relation = this.incorporate(type='table') %}
     {% set reader = sales_lake[model.config.meta.get('reader', 'read_columns')] %}
     {% set logic = sales_lake.model_logic(except=[model.config.meta.get('files', 'int_file_plan')]) %}
-    {% do sales_lake.open_session() %}
-    {{ run_hooks(pre_hooks, inside_transaction=false) }}
-    {{ run_hooks(pre_hooks) }}
+    {% do sales_lake.start_model() %}
     {% do sales_lake.require_current_listing() %}
     {% set is_new = sales_lake.forget_files(relation, logic) %}
 
@@ -25,7 +23,8 @@
             );
             {{ sales_lake.fail_if_batch_changed() }};
             insert into {{ sales_lake.state_table('files_done') }}
-            select '{{ model.unique_id }}', file_id, '{{ logic }}', '{{ invocation_id }}' from batch_files
+            select '{{ model.unique_id }}', file_id, '{{ logic }}', '{{ invocation_id }}'
+            from {{ 'batch_files' if batches else '(select 0 as file_id)' }}
         {% endcall %}
         {% do adapter.commit() %}
         {% if loop.length > 1 %}

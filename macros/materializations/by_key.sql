@@ -5,8 +5,7 @@
     {% set key, rows = model.config.meta.key, sales_lake.last_built(model.config.meta.rows) %}
     {% set logic = sales_lake.model_logic(except=sales_lake.parent_tables() | map(attribute='name') | list) %}
     {% set done = sales_lake.state_table('files_done') %}
-    {% do run_hooks(pre_hooks, inside_transaction=false) %}
-    {% do run_hooks(pre_hooks) %}
+    {% do sales_lake.start_model() %}
 
     {% set plan %}
         create or replace temp table changed_files as
@@ -22,7 +21,7 @@
         from changed_files
     {% endset %}
     {% set files = run_query(plan).rows[0] %}
-    {% set is_whole = files.changed > files.kept or should_full_refresh() or load_cached_relation(relation) is none %}
+    {% set is_whole = files.changed >= files.kept or should_full_refresh() or load_cached_relation(relation) is none %}
     {% if is_whole or files.changed %}
         {% if is_whole %}
             {% do sales_lake.repeated_keys_in(rows, key) if files.wanted %}
@@ -52,13 +51,25 @@
 
 
 {% macro repeated_keys_in(rows, key) %}
-    {#- Counting a share of the keys at a time takes less time, and far less memory, than all at once. -#}
-    {% set shares = [sales_lake.value_of('select count(*) from ' ~ rows) // 8000000 + 1, 16] | min %}
-    {% for share in range(shares) %}
-        {% do run_query(
-            ('create or replace temp table changed_keys as' if loop.first else 'insert into changed_keys')
-            ~ ' select {0} from {1} where hash({0}) % {2} = {3} group by {0} having count(*) > 1'.format(key, rows, shares, share)
-        ) %}
+    {#- Counting a range of keys at a time takes less time, and far less memory, than all at once. -#}
+    {% set sql %}
+        select min({{ key }})
+        from (
+            select {{ key }}, ntile((select least(count(*) // 4000000 + 1, 32) from {{ rows }})) over (order by {{ key }}) as part
+            from (select {{ key }} from {{ rows }} using sample 1 percent (system)) where {{ key }} is not null
+        )
+        where part > 1 group by part order by 1
+    {% endset %}
+    {% set bounds = [none] + run_query(sql).columns[0].values() | list + [none] %}
+    {% for low in bounds[:-1] %}
+        {% set high = bounds[loop.index] %}
+        {% set sql %}
+            {{ 'create or replace temp table changed_keys as' if loop.first else 'insert into changed_keys' }}
+            select {{ key }} from {{ rows }}
+            where true {{ 'and {} >= {}'.format(key, low) if low is not none }} {{ 'and {} < {}'.format(key, high) if high is not none }}
+            group by {{ key }} having count(*) > 1
+        {% endset %}
+        {% do run_query(sql) %}
     {% endfor %}
 {% endmacro %}
 

@@ -3,8 +3,7 @@
     {% set relation = this.incorporate(type='table') %}
     {% set period = model.config.meta.period %}
     {% set done = sales_lake.state_table('periods_done') ~ " where model = '" ~ model.unique_id ~ "'" %}
-    {{ run_hooks(pre_hooks, inside_transaction=false) }}
-    {{ run_hooks(pre_hooks) }}
+    {% do sales_lake.start_model() %}
 
     {% set shape = sales_lake.types_of(sql) %}
     {% if should_full_refresh() or load_cached_relation(relation) is none

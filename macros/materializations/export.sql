@@ -3,6 +3,7 @@
 {% materialization export, adapter='duckdb' %}
     {% set relation = this.incorporate(type='table') %}
     {% set written = [] %}
+    {% do sales_lake.start_model() %}
     {#- `dbt run` skips the tests, and only tested marts are exported. -#}
     {% if flags.WHICH == 'build' %}
         {% set folder = sales_lake.export_folder() %}
@@ -18,7 +19,9 @@
         {% do sales_lake.make_folder(folder) if changed %}
         {% for file in changed %}
             {% set mart = sales_lake.parent_tables() | selectattr('name', 'eq', file.mart) | first %}
-            {% do sales_lake.write_parquet('select * from ' ~ sales_lake.relation_of(mart) ~ ' order by 1, 2, 3', file.location) %}
+            {#- A large mart is stored month by month already, and sorting it would take longer than writing it. -#}
+            {% set order = ' order by 1, 2, 3' if file.row_count <= 2000000 else '' %}
+            {% do sales_lake.write_parquet('select * from ' ~ sales_lake.relation_of(mart) ~ order, file.location) %}
             {% do written.append(file.mart) %}
         {% endfor %}
         {% do sales_lake.connect_to(folder) if written %}
@@ -33,7 +36,7 @@
     {#- The file is written under another name and then renamed, so a reader never sees part of it. -#}
     {% do run_query(
         'copy (' ~ select ~ ') to ' ~ sales_lake.text(location)
-        ~ ' (format parquet, compression zstd, row_group_size 100000, use_tmp_file true)'
+        ~ ' (format parquet, compression zstd, row_group_size 100000, write_bloom_filter false, use_tmp_file true)'
     ) %}
 {% endmacro %}
 

@@ -58,7 +58,8 @@
         create or replace temp table stale_files as
         select file_id from {{ done }} and case
             when {{ not exists }} then true
-            when file_id in (select file_id from ({{ sales_lake.wanted_files(model) }})) then logic != '{{ logic }}'
+            -- File 0 records the SQL of a table that was made from no files.
+            when file_id = 0 or file_id in (select file_id from ({{ sales_lake.wanted_files(model) }})) then logic != '{{ logic }}'
             else {{ 'file_id not in (select file_id from ' ~ keeper ~ ')' if keeper else 'true' }}
         end;
         select (select count(*) from stale_files) as stale, count(*) as known from {{ done }}

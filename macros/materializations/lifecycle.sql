@@ -1,3 +1,10 @@
+{% macro start_model() %}
+    {% do sales_lake.open_session() %}
+    {% do run_hooks(pre_hooks, inside_transaction=false) %}
+    {% do run_hooks(pre_hooks) %}
+{% endmacro %}
+
+
 {% macro finish_model(relation, message) %}
     {% do adapter.ensure_transaction() %}
     {% do run_hooks(post_hooks) %}

@@ -52,7 +52,7 @@
     {% set kind, package, name = id.split('.')[:3] %}
     {#- The listing and the settings reach a summary only through values that are counted anyway. -#}
     {% if id not in code and kind in ('model', 'seed', 'macro') and package not in ('dbt', 'dbt_duckdb', 'dbt_spark')
-        and name not in ('stg_files', 'setting', 'setting_definitions', 'open_session') %}
+        and name not in ('stg_files', 'setting', 'setting_definitions') %}
         {% set node = context[package][name].macro if kind == 'macro' else graph.nodes[id] %}
         {% do code.update({id: node.macro_sql if kind == 'macro' else node.raw_code or node.checksum.checksum}) %}
         {% for parent in node.depends_on.macros + (node.depends_on.nodes if kind == 'model' else []) %}

@@ -59,12 +59,10 @@
 
 {% macro open_session() %}
     {#- Settings of one model's own connection: the zone for users' expressions, and the spill meter. -#}
-    {% if execute and target.type == 'duckdb' %}
-        {% set sql %}
-            set session timezone = {{ sales_lake.text(sales_lake.setting('timezone')) }};
-            set enable_profiling = 'no_output';
-            set tracked_metrics = ['system.peak_temp_dir_size']
-        {% endset %}
-        {% do run_query(sql) %}
-    {% endif %}
+    {% set sql %}
+        set session timezone = {{ sales_lake.text(sales_lake.setting('timezone')) }};
+        set enable_profiling = 'no_output';
+        set tracked_metrics = ['system.peak_temp_dir_size']
+    {% endset %}
+    {% do run_query(sql) %}
 {% endmacro %}

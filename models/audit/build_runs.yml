@@ -24,7 +24,7 @@ models:
       - name: peak_memory_bytes
         description: The process's peak resident memory. Linux only.
       - name: peak_spill_bytes
-        description: The most spill space that one query used.
+        description: The most spill space that one query of a scan, a merge or an export used.
       - name: memory_limit
         description: DuckDB's memory limit.
       - name: threads

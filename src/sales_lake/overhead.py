@@ -1,5 +1,6 @@
 """Cuts dbt's own overhead, which is most of a build that has little to read."""
 
+import atexit
 import gc
 from importlib.metadata import version
 from pathlib import Path
@@ -11,8 +12,9 @@ from jinja2 import Environment, FileSystemBytecodeCache
 
 
 def cut_overhead() -> None:
-    # dbt's modules and manifest live as long as the process, so collecting them often is wasted work.
+    # dbt's modules and manifest live as long as the process, so collecting them, at exit too, is wasted work.
     gc.set_threshold(100_000, 20, 20)
+    atexit.register(gc.freeze)
     flags = get_flags()
     folder = Path(getattr(flags, "PROJECT_DIR", None) or ".", getattr(flags, "TARGET_PATH", None) or "target")
     cache_templates(folder.absolute() / "templates")
