@@ -27,6 +27,8 @@ macros:
     description: A query for every file below the lake's root, with its size and time.
   - name: duckdb__list_files
     description: "`list_files` on DuckDB."
+  - name: folder_depth
+    description: How many levels of folders the lake has. It refuses more than the limit.
   - name: wait_out_coarse_times
     description: SQL that waits until the second in which the newest file was written has passed.
   - name: narrow_digits

@@ -11,15 +11,9 @@
     {%- if root.startswith('s3://') -%}
         {%- do patterns.append(pattern ~ '/**') -%}
     {%- elif execute -%}
-        {%- do sales_lake.call_plugin('check_listable', root=root) -%}
         {#- One pattern for each level of folders, because ** would skip linked files and folders. -#}
-        {%- for depth in range(17) -%}
-            {%- do patterns.append(pattern ~ '/*' * (depth + 1)) -%}
-            {%- if not sales_lake.value_of('select count(*) from glob(' ~ sales_lake.text(patterns[-1] ~ '/') ~ ')') -%}
-                {%- break -%}
-            {%- elif loop.last -%}
-                {%- do sales_lake.refuse(root ~ ' has folders more than 16 deep, which is the limit. Does a link point back at one of its parents?') -%}
-            {%- endif -%}
+        {%- for level in range(sales_lake.folder_depth(root) + 1) -%}
+            {%- do patterns.append(pattern ~ '/*' * (level + 1)) -%}
         {%- endfor -%}
     {%- endif -%}
     {#- The root may be one file. -#}
@@ -34,6 +28,20 @@
         last_modified as modified_at
     from read_blob({{ sales_lake.text_list(patterns) }})
 {%- endmacro %}
+
+
+{% macro folder_depth(root) %}
+    {% set max_depth = 16 %}
+    {% set found = namespace(depth=sales_lake.call_plugin('checked_depth', root=root, most=max_depth + 1)) %}
+    {% for depth in range(max_depth + 1) if found.depth is none %}
+        {% set folders = sales_lake.text(sales_lake.escape_pattern(root) ~ '/*' * (depth + 1) ~ '/') %}
+        {% set found.depth = none if sales_lake.value_of('select count(*) from glob(' ~ folders ~ ')') else depth %}
+    {% endfor %}
+    {% if found.depth is none or found.depth > max_depth %}
+        {% do sales_lake.refuse(root ~ ' has folders more than ' ~ max_depth ~ ' deep, which is the limit. Does a link point back at one of its parents?') %}
+    {% endif %}
+    {% do return(found.depth) %}
+{% endmacro %}
 
 
 {% macro wait_out_coarse_times() -%}

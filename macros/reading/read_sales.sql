@@ -24,7 +24,7 @@
         {% for name in ['category', 'country'] + sales_lake.dimension_columns() -%}
             {{ sales_lake.as_text('__' ~ name, types['__' ~ name]) }} as {{ name }},
         {% endfor -%}
-        {{ 'null::boolean' if shape and 'currency' not in shape.names else sales_lake.as_text('__currency', types.__currency) }} as currency,
+        {{ 'null::boolean' if shape and 'currency' not in shape.names else 'nullif(upper(trim(' ~ sales_lake.as_text('__currency', types.__currency) ~ ")), '')" }} as currency,
         {{ order.number }} as order_number,
         {{ order.text }} as order_text,
         {{ key.number }} as key_number,

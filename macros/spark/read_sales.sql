@@ -74,9 +74,10 @@
         __file_row as file_row,
         if({{ sales_lake.spark_is_blank('__order_date', types.__order_date) }}, __partition_day, cast({{ sales_lake.spark_time('__order_date', types.__order_date) }} as date)) as day,
         cast(__order_date as string) as order_date,
-        {% for name in ['category', 'country', 'currency'] + sales_lake.dimension_columns() -%}
+        {% for name in ['category', 'country'] + sales_lake.dimension_columns() -%}
             {{ texts['__' ~ name] }} as `{{ name }}`,
         {% endfor -%}
+        nullif(upper(trim({{ texts.get('__currency') }})), '') as currency,
         {% for name, text in {'order': 'nullif(' ~ texts.get('__order_id') ~ ", '')", 'key': key_text}.items() -%}
             if({{ text }} is null, null, xxhash64({{ text }})) as {{ name }}_number,
             {{ text }} as {{ name }}_text,

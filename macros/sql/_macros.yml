@@ -1,4 +1,8 @@
 macros:
+  - name: cell_columns
+    description: The columns by which a file's rows are summarised.
+  - name: cell_id
+    description: SQL for a hash of the columns by which a file's rows are summarised.
   - name: fail
     description: SQL that raises an error.
   - name: duckdb__fail
@@ -19,8 +23,8 @@ macros:
     description: SQL for the microseconds from 1970 to an instant.
   - name: duckdb__epoch_microseconds
     description: "`epoch_microseconds` on DuckDB."
-  - name: cell_id
-    description: SQL for a hash of the columns by which a file's rows are summarised.
+  - name: hash_of
+    description: SQL for a 64-bit hash of some columns.
   - name: duckdb__hash_of
     description: "`hash_of` on DuckDB."
   - name: summed_metrics

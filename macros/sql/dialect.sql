@@ -53,9 +53,7 @@
 {%- endmacro %}
 
 
-{% macro cell_id() %}
-    {#- Tells a file's summary rows apart, and leads from a stored row to its own. -#}
-    {% set columns = ['day', 'category', 'country', 'batch_rows.currency', 'status_code'] + sales_lake.dimension_columns() %}
+{% macro hash_of(columns) %}
     {% do return(adapter.dispatch('hash_of', 'sales_lake')(columns)) %}
 {% endmacro %}
 

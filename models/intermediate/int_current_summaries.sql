@@ -20,7 +20,8 @@ select
     {%- for name in ['category', 'country'] + dimension_columns() %}
         summaries.{{ name }},
     {%- endfor %}
-    summaries.currency,
+    summaries.min_currency,
+    summaries.max_currency,
     summaries.status,
     summaries.is_whole_order,
     {%- for name in ['row_count', 'gross_amount', 'discount_amount', 'discount_rate'] %}

@@ -11,8 +11,10 @@ models:
         description: The category as spelled in the file.
       - name: country
         description: The country as spelled in the file.
-      - name: currency
-        description: The `currency` column, if there is one and `amount` is not mapped.
+      - name: min_currency
+        description: The rows' first currency in sort order.
+      - name: max_currency
+        description: The rows' last currency in sort order.
       - name: status
         description: '{{ doc("row_status") }}'
       - name: is_whole_order

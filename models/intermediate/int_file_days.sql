@@ -5,8 +5,8 @@ with summaries as (
         status,
         sum(row_count) as row_count,
         sum(gross_amount - discount_amount) as net_amount,
-        min(case when row_count > 0 then nullif(upper(trim(currency)), '') end) as min_currency,
-        max(case when row_count > 0 then nullif(upper(trim(currency)), '') end) as max_currency,
+        min(case when row_count > 0 then min_currency end) as min_currency,
+        max(case when row_count > 0 then max_currency end) as max_currency,
         sum(superseded_rows) as superseded_rows,
         sum(superseded_digest) as superseded_digest
     from {{ ref('int_current_summaries') }}

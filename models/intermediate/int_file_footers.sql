@@ -1,6 +1,9 @@
 {{ config(
     materialized='by_file',
-    meta={'files': 'stg_files', 'where': "kind = 'data'", 'reader': 'read_footers', 'keep_while_in': 'int_gate'}
+    meta={
+        'files': 'stg_files', 'where': "kind = 'data'", 'reader': 'read_footers',
+        'keep_while_in': 'int_gate', 'batch_bytes': 10**11,
+    }
 ) }}
 
 -- depends_on: {{ ref('stg_files') }}

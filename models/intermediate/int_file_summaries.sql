@@ -1,16 +1,21 @@
 {{ config(materialized='by_file', meta={'reader': 'read_sales', 'keep_while_in': 'int_gate'}) }}
 
-{%- set grain = (['file_id', 'day', 'category', 'country'] + dimension_columns()) | join(', ') %}
-
 select
-    {{ grain }},
-    {{ cell_id() }} as cell_id,
-    cast(currency as string) as currency,
+    file_id,
+    day,
+    category,
+    country,
+    {%- for dimension in dimension_columns() %}
+        {{ dimension }},
+    {%- endfor %}
     {{ status_name('status_code') }} as status,
+    {{ cell_id() }} as cell_id,
     {{ setting('row_is') != 'line' }} as is_whole_order,
+    cast(min(currency) as string) as min_currency,
+    cast(max(currency) as string) as max_currency,
     count(*) as row_count,
     cast(sum(gross_amount) as decimal(38, 12)) as gross_amount,
     cast(sum(discount_amount) as decimal(38, 12)) as discount_amount,
     cast(sum(discount_rate) as decimal(38, 12)) as discount_rate
-from {{ ref('int_batch_rows') }} as batch_rows
-group by {{ grain }}, batch_rows.currency, status_code
+from {{ ref('int_batch_rows') }}
+group by file_id, {{ cell_columns() | join(', ') }}

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from sales_lake.errors import Refusal
 
+UNLISTABLE_NAME = re.compile(r"[\\\udc80-\udcff]")
+
 
 def resources(folder: str) -> dict[str, int]:
     """The cores that this process may use, the space left for `folder`, and Lambda's memory limit."""
@@ -19,21 +21,30 @@ def resources(folder: str) -> dict[str, int]:
     }
 
 
-def check_listable(root: str, depth: int = 0) -> None:
-    """Refuse a lake with entries that DuckDB's listing would pass over without a word."""
-    if depth > 16 or not os.path.isdir(root):
-        return
+def checked_depth(root: str, most: int) -> int:
+    """How deep the folders below `root` go, up to `most`. Refuses entries that DuckDB would silently skip."""
+    if most == 0 or not os.path.isdir(root):
+        return 0
     try:
-        entries = [entry for entry in os.scandir(root) if entry.name[0] not in "._"]
+        entries = list(os.scandir(root))
     except OSError as error:
         raise Refusal(f"Cannot list {root}, so its sales would be missed: {error.strerror}.") from None
+    depth = 0
     for entry in entries:
-        if re.search(r"[\\\udc80-\udcff]", entry.name):
-            raise Refusal(
-                f"Cannot read {entry.path!r}: its name has a backslash or is not UTF-8. "
-                "Rename it, or percent-encode the character as Hive does."
-            )
-        if entry.is_dir():
-            check_listable(entry.path, depth + 1)
-        elif not entry.is_file():
-            raise Refusal(f"{entry.path} is a broken link, or no file. Mend or remove it.")
+        try:
+            if UNLISTABLE_NAME.search(entry.name):
+                raise Refusal(
+                    f"Cannot read {entry.path!r}: its name has a backslash or is not UTF-8. "
+                    "Rename it, or percent-encode the character as Hive does."
+                )
+            if entry.is_dir():
+                depth = max(depth, 1 + checked_depth(entry.path, most - 1))
+            elif not entry.is_file():
+                raise Refusal(f"{entry.path} is a broken link, or no file. Mend or remove it.")
+        except Refusal:
+            # What is hidden is ignored anyway.
+            if entry.name[0] not in "._":
+                raise
+        if depth == most:
+            break
+    return depth

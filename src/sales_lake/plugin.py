@@ -70,7 +70,7 @@ class Plugin(BasePlugin):
         assert target_config.location is not None
         actions: dict[str, Callable[..., Any]] = {
             "machine": machine.resources,
-            "check_listable": machine.check_listable,
+            "checked_depth": machine.checked_depth,
             "connect_s3": self.connect_s3,
             "prefetch_footers": lambda urls: self.s3 and self.s3.prefetch_tails(urls),
             "publish": self.publish,
