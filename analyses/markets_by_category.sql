@@ -3,7 +3,7 @@ with markets as (
     select
         category,
         country,
-        sum(net_revenue) as net_revenue
+        sum(net_revenue) as market_revenue
     from {{ ref('monthly_sales') }}
     group by category, country
 )
@@ -11,8 +11,8 @@ with markets as (
 select
     category,
     count(*) as markets,
-    sum(net_revenue) as net_revenue,
-    first(country order by markets.net_revenue desc, country asc) as top_market
+    sum(market_revenue) as net_revenue,
+    first(country order by market_revenue desc, country asc) as top_market
 from markets
 group by category
-order by sum(net_revenue) desc, category asc
+order by net_revenue desc, category asc

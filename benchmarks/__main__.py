@@ -1,6 +1,7 @@
 """The benchmark's command line."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from benchmarks.bench import HERE, SCRIPTS, Bench
@@ -38,7 +39,7 @@ def features(bench: Bench) -> None:
     bench.first_build()
     bench.command("sales-lake", "dbt", "parse")
     for arguments in (["build"], ["docs"], ["verify"], ["advise"], ["query", "from monthly_totals"]):
-        bench.report(f"sales-lake {arguments[0]}", lambda arguments=arguments: bench.command("sales-lake", *arguments))  # type: ignore[misc]
+        bench.report(f"sales-lake {arguments[0]}", partial(bench.command, "sales-lake", *arguments))
     bench.environment["SALES_ICEBERG_CATALOG"] = "local"
     bench.command("sales-lake", "build", "--full-refresh", "--select", "iceberg_tables")
     bench.report("Iceberg, nothing new", lambda: bench.command("sales-lake", "build"))

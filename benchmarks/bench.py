@@ -14,7 +14,12 @@ from benchmarks.measure import Measure, measure
 
 HERE = Path(__file__).parent
 BIN = Path(sys.executable).parent
-SCRIPTS = {"Bare scan": "bare_scan", "DuckDB script": "duckdb_script", "Polars": "polars_script", "Spark": "spark_script"}
+SCRIPTS = {
+    "Bare scan": "bare_scan",
+    "DuckDB script": "duckdb_script",
+    "Polars": "polars_script",
+    "Spark": "spark_script",
+}
 FIGURES = "month, category, country, total_lines::bigint, round(net_revenue::decimal(38, 6), 4)"
 
 
@@ -49,7 +54,9 @@ class Bench:
     def dbt(self, project: Path, verb: str = "build") -> Measure:
         profiles = project if (project / "profiles.yml").exists() else project.parent
         places = ["--project-dir", project, "--profiles-dir", profiles, "--log-path", self.folder / "logs"]
-        return self.command("dbt", verb, *map(str, places), "--target-path", str(self.folder / f"target-{project.name}"))
+        return self.command(
+            "dbt", verb, *map(str, places), "--target-path", str(self.folder / f"target-{project.name}")
+        )
 
     def from_scratch(self, name: str, project: Path, database: str) -> Measure:
         """The project has been parsed before, as it has on any machine that has run it once."""
@@ -75,7 +82,13 @@ class Bench:
             number = next(prefixes)
             day = (self.shape.days // 3 if is_late else self.shape.days) + int(number[-1])
             # Another shape, so that a late file is no copy of the day's first.
-            write_day(self.lake, replace(self.shape, compression="snappy") if is_late else self.shape, self.rows, day, number)
+            write_day(
+                self.lake,
+                replace(self.shape, compression="snappy") if is_late else self.shape,
+                self.rows,
+                day,
+                number,
+            )
             return self.dbt(HERE.parent)
 
         with self.restoring_lake():
@@ -96,7 +109,12 @@ class Bench:
         project = "marts" if self.shape.is_lines or self.shape.is_feed else "orders"
         result = self.from_scratch("Plain dbt, first build", HERE / "plain_dbt" / project, "plain.duckdb")
         with duckdb.connect(self.folder / "plain.duckdb") as connection:
-            self.check("Plain dbt", connection, "monthly_sales", ", total_orders::bigint" if project == "marts" else "")
+            self.check(
+                "Plain dbt",
+                connection,
+                "monthly_sales",
+                ", total_orders::bigint" if project == "marts" else "",
+            )
         return result
 
     def script(self, name: str) -> Measure:
@@ -104,7 +122,12 @@ class Bench:
         shutil.rmtree(answer, ignore_errors=True)
         answer.mkdir()
         target = answer if name == "Spark" else answer / "answer.parquet"
-        arguments = [str(HERE / "peers" / f"{SCRIPTS[name]}.py"), str(self.lake), str(target), self.shape.zone]
+        arguments = [
+            str(HERE / "peers" / f"{SCRIPTS[name]}.py"),
+            str(self.lake),
+            str(target),
+            self.shape.zone,
+        ]
         result = self.report(name, lambda: self.command("python", *arguments))
         if name != "Bare scan":
             connection = duckdb.connect()
@@ -115,6 +138,8 @@ class Bench:
     def check(self, name: str, connection: duckdb.DuckDBPyConnection, table: str, more: str = "") -> None:
         """A peer's monthly figures must be those that the last build exported."""
         connection.read_parquet(str(self.folder / "export/monthly_sales.parquet")).create_view("exported")
-        ours, theirs = (set(connection.sql(f"select {FIGURES}{more} from {each}").fetchall()) for each in ("exported", table))
+        ours, theirs = (
+            set(connection.sql(f"select {FIGURES}{more} from {each}").fetchall()) for each in ("exported", table)
+        )
         if ours != theirs or not ours:
             raise SystemExit(f"{name} disagrees, for example on {sorted(ours ^ theirs)[:2]}")

@@ -28,7 +28,8 @@ class Goal:
         is_floor = self.unit == "x faster"
         is_met = self.measured >= self.bound if is_floor else self.measured <= self.bound
         goal = f"{'at least' if is_floor else 'at most'} {self.bound:g}{self.unit}"
-        return f"| {self.work} | {goal} | {self.measured:.{0 if 'MB' in self.unit else 2}f} | {'met' if is_met else 'MISSED'} |"
+        measured = f"{self.measured:.{0 if 'MB' in self.unit else 2}f}"
+        return f"| {self.work} | {goal} | {measured} | {'met' if is_met else 'missed'} |"
 
 
 def large(work: Path, rows: int) -> Iterator[Goal]:
@@ -44,14 +45,21 @@ def large(work: Path, rows: int) -> Iterator[Goal]:
     yield Goal("Peak memory of that first build", ours.megabytes, 400, " MB")
     zoned = Bench(work, "daylight-saving", rows).first_build()
     yield Goal("That first build in a zone with daylight saving, against UTC", zoned.seconds / ours.seconds, 1.7, "x")
-    chart = {"Sales Lake": ours.seconds, "Sales Lake, one late file": late.seconds} | {n: p.seconds for n, p in peers.items()}
+    chart = {"Sales Lake": ours.seconds, "Sales Lake, one late file": late.seconds} | {
+        n: p.seconds for n, p in peers.items()
+    }
     (work / "first_build.json").write_text(json.dumps(chart))
 
 
 def small(work: Path, rows: int) -> Iterator[Goal]:
     bench = Bench(work, "daily", rows)
     empty = bench.empty_project().seconds
-    yield Goal(f"First build, {rows:,} rows, against an empty dbt project", bench.first_build().seconds / empty, 3, "x")
+    yield Goal(
+        f"First build, {rows:,} rows, against an empty dbt project",
+        bench.first_build().seconds / empty,
+        3,
+        "x",
+    )
     yield Goal("Nothing new, against an empty dbt project", bench.nothing_new().seconds / empty, 2, "x")
     bench.script("DuckDB script")
     bench = Bench(work, "tiny-files", rows)
@@ -64,12 +72,22 @@ def medium(work: Path, rows: int) -> Iterator[Goal]:
     for shape in ("daily", "lines", "feed"):
         bench, size = Bench(work, shape, rows), f"{rows:,} rows ({shape})"
         ours, plain = bench.first_build(), bench.plain_dbt()
-        yield Goal(f"First build, {size}, against plain dbt", plain.seconds / ours.seconds, 1 if shape == "daily" else 2, "x faster")
+        yield Goal(
+            f"First build, {size}, against plain dbt",
+            plain.seconds / ours.seconds,
+            1 if shape == "daily" else 2,
+            "x faster",
+        )
         if shape != "daily":
             ratio = plain.seconds / bench.one_more_day(is_late=False).seconds
             yield Goal(f"One new day, {size}, against plain dbt's rebuild", ratio, 5, "x faster")
         bench.environment |= ONE_GIGABYTE
-        yield Goal(f"Peak memory, {size}, sized for 1 GB", bench.first_build("Sales Lake, in 1 GB").megabytes, 1000, " MB")
+        yield Goal(
+            f"Peak memory, {size}, sized for 1 GB",
+            bench.first_build("Sales Lake, in 1 GB").megabytes,
+            1000,
+            " MB",
+        )
 
 
 def on_s3(work: Path, rows: int) -> Iterator[Goal]:
@@ -87,5 +105,10 @@ def on_s3(work: Path, rows: int) -> Iterator[Goal]:
 
 
 def measure_goals(work: Path, rows: int) -> None:
-    goals = [*small(work, rows // 500), *medium(work, rows // 10), *on_s3(work, rows // 10), *large(work, rows)]
+    goals = [
+        *small(work, rows // 500),
+        *medium(work, rows // 10),
+        *on_s3(work, rows // 10),
+        *large(work, rows),
+    ]
     print("\n| Work | Goal | Measured | |\n|---|---|---|---|", *goals, sep="\n")

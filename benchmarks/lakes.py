@@ -58,7 +58,11 @@ def draw(seed: str, salt: int, size: int) -> str:
 
 def name(seed: str, salt: int, usual: list[str], count: int) -> str:
     number = draw(seed, salt, count)
-    return f"{json.dumps(usual).replace(chr(34), chr(39))}[1 + {number}]" if count == len(usual) else f"'{usual[0]} ' || {number}"
+    return (
+        f"{json.dumps(usual).replace(chr(34), chr(39))}[1 + {number}]"
+        if count == len(usual)
+        else f"'{usual[0]} ' || {number}"
+    )
 
 
 def select_rows(shape: Shape, per_day: int, first: int, stop: int) -> str:
@@ -84,17 +88,21 @@ def select_rows(shape: Shape, per_day: int, first: int, stop: int) -> str:
     """
 
 
+def write_file(sql: str, file: Path, shape: Shape) -> None:
+    duckdb.execute(f"copy ({sql}) to $1 (format parquet, compression {shape.compression})", [str(file)])
+
+
 def write_day(folder: Path, shape: Shape, rows: int, day: int, prefix: str = "part") -> list[Path]:
     """Day `shape.days` is the one after the lake's last."""
     per_day = max(3, rows // shape.days // 3 * 3)
     partition = folder / f"date={LAST_DAY - timedelta(shape.days - 1 - day)}"
     partition.mkdir(parents=True, exist_ok=True)
-    relation = duckdb.sql(select_rows(shape, per_day, day * per_day, (day + 1) * per_day))
+    sql = select_rows(shape, per_day, day * per_day, (day + 1) * per_day)
     files = [partition / f"{prefix}-{number}.parquet" for number in range(max(1, shape.files_per_day))]
     if len(files) == 1:
-        relation.write_parquet(str(files[0]), compression=shape.compression)
+        write_file(sql, files[0], shape)
         return files
-    table = relation.to_arrow_table()
+    table = duckdb.execute(sql).to_arrow_table()
     bounds = [-(-per_day * number // len(files)) for number in range(len(files) + 1)]
     for file, start, stop in zip(files, bounds, bounds[1:], strict=False):
         pq.write_table(table[start:stop], file, compression=shape.compression, store_decimal_as_integer=True)
@@ -111,9 +119,7 @@ def make_lake(work: Path, shape_name: str, rows: int) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         if shape.files_per_day == 0:
             per_day = rows // shape.days
-            duckdb.sql(select_rows(shape, per_day, 0, per_day * shape.days)).write_parquet(
-                str(folder / "all.parquet"), compression=shape.compression
-            )
+            write_file(select_rows(shape, per_day, 0, per_day * shape.days), folder / "all.parquet", shape)
         for day in range(shape.days if shape.files_per_day else 0):
             write_day(folder, shape, rows, day)
         (folder / "_SUCCESS").touch()

@@ -11,7 +11,7 @@
         ) as parquet
         where {{ sales_lake.file_kind(path) }} = 'data'
     {% endset %}
-    {% set extras = {'__path': path, '__partition_day': sales_lake.partition_day(sales_lake.partition_keys(path))} %}
+    {% set extras = {'__path': path, '__partition_day': sales_lake.partition_day(path=path)} %}
     {% set keys = known.key_types | reject('in', ['order_id', 'order_date', 'order_day', 'category', 'country', 'amount', 'discount_rate', 'discount_amount', 'path']) | list %}
     {% for name in keys %}
         {% do extras.update({'__partition_' ~ loop.index: known.columns[name].sql if name in known.columns else sales_lake.typed_key(shape, name)}) %}

@@ -1,13 +1,11 @@
 {% macro partition_keys(path) -%}
     {#- The key=value folders of a relative path as a map. Of two with one name, the deeper counts. -#}
-    map_from_entries(list_reduce(
-        [
-            [{'key': lower({{ sales_lake.percent_decoded('folder[:strpos(folder, \'=\') - 1]') }}),
-              'value': nullif({{ sales_lake.percent_decoded('folder[strpos(folder, \'=\') + 1:]') }}, '__HIVE_DEFAULT_PARTITION__')}]
-            for folder in string_split({{ path }}, '/')[:-2] if strpos(folder, '=') > 1
-        ],
-        lambda keys, deeper: [pair for pair in keys if pair.key != deeper[1].key] || deeper,
-        []::struct(key varchar, value varchar)[]
+    {%- set folders = "list_reverse(regexp_extract_all('/' || regexp_replace(" ~ path ~ ", '[^/]*$', ''), '/([^/=]+)=([^/]*)', {}))" -%}
+    {%- set names = 'list_transform(' ~ folders.format(1) ~ ', lambda part: lower(' ~ sales_lake.percent_decoded('part') ~ '))' -%}
+    {%- set value = 'list_extract(' ~ folders.format(2) ~ ', list_position(' ~ names ~ ', key_name))' -%}
+    map_from_entries(list_transform(
+        list_sort(list_distinct({{ names }})),
+        lambda key_name: (key_name, nullif({{ sales_lake.percent_decoded(value) }}, '__HIVE_DEFAULT_PARTITION__'))
     ))
 {%- endmacro %}
 
@@ -32,27 +30,32 @@
 {%- endmacro %}
 
 
-{% macro partition_day(keys) -%}
+{% macro partition_day(keys=none, path=none) -%}
+    {#- From a map of the keys, or else straight from the path. -#}
+    {%- set values = {} -%}
+    {%- for name in sales_lake.date_keys() + ['year', 'month'] -%}
+        {%- do values.update({name: keys ~ "['" ~ name ~ "']" if keys else sales_lake.key_in_path(path, name)}) -%}
+    {%- endfor -%}
     coalesce(
         {%- for name in sales_lake.date_keys() %}
-        {{ sales_lake.key_as_date(keys ~ "['" ~ name ~ "']") }},
+        {{ sales_lake.key_as_date(values[name]) }},
         {%- endfor %}
-        {{ sales_lake.key_as_date(keys ~ "['year'] || '-' || " ~ keys ~ "['month'] || '-' || " ~ keys ~ "['day']") }}
+        {{ sales_lake.key_as_date([values.year, values.month, values.day] | join(" || '-' || ")) }}
     )
 {%- endmacro %}
 
 
 {% macro key_types(keys) -%}
     {#- Dates and their parts are typed, so that they can be compared. All else stays text: 007 is not 7. -#}
-    to_json(map_from_entries([
-        (entry.key, case
+    cast(to_json(map_from_entries(list_transform(
+        map_entries({{ keys }}),
+        lambda entry: (entry.key, case
             when entry.key in ('year', 'month', 'day', 'hour') and regexp_full_match(entry.value, '\d{1,4}') then 'BIGINT'
             when entry.key in {{ sales_lake.date_keys() }} and {{ sales_lake.key_as_date('entry.value') }} is not null then 'DATE'
             when entry.value is null and entry.key in {{ sales_lake.date_keys() + ['year', 'month', 'hour'] }} then '"NULL"'
             else 'VARCHAR'
         end)
-        for entry in map_entries({{ keys }})
-    ]))::varchar
+    ))) as varchar)
 {%- endmacro %}
 
 

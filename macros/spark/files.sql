@@ -48,8 +48,7 @@
         *
     from (
         select
-            {{ sales_lake.spark_location() }} as location, regexp_replace(input_file_name(), '^file:/+', 'file:/') as url,
-            length as size_bytes, modificationTime as modified_at
+            {{ sales_lake.spark_location() }} as location, length as size_bytes, modificationTime as modified_at
         from lake_listing
     )
 {%- endmacro %}

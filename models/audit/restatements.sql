@@ -12,7 +12,7 @@ with changes as (
         history.net_revenue - previous.net_revenue as net_revenue_change
     from {{ ref('int_day_history') }} as history
     inner join {{ ref('int_day_history') }} as previous
-        on history.day = previous.day and history.sequence = previous.sequence + 1
+        on history.day = previous.day and history.report_number = previous.report_number + 1
     left join {{ source('state', 'builds') }} as builds on history.build_id = builds.build_id
 )
 

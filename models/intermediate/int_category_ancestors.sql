@@ -35,7 +35,7 @@ links as (
 ),
 
 paths (category_key, ancestor_key, distance) as (
-    select category_key, category_key, 0 from nodes
+    select category_key, category_key as ancestor_key, 0 as distance from nodes
 
     union all
 

@@ -15,9 +15,9 @@ with days as (
 latest as (
     {% if is_incremental() -%}
         select * from {{ this }}
-        qualify row_number() over (partition by day order by sequence desc) = 1
+        qualify row_number() over (partition by day order by report_number desc) = 1
     {%- else -%}
-        select day, cells_digest, 0 as sequence, '' as build_id from days where false
+        select day, cells_digest, 0 as report_number, '' as build_id from days where false
     {%- endif %}
 ),
 
@@ -35,12 +35,12 @@ unfinished as (
 
 select
     coalesce((select unfinished.build_id from unfinished), '{{ invocation_id }}') as build_id,
-    day,
-    coalesce(latest.sequence, 0) + 1 as sequence,
+    coalesce(days.day, latest.day) as day,
+    coalesce(latest.report_number, 0) + 1 as report_number,
     {%- for metric in ['total_lines', 'gross_revenue', 'discount_amount', 'returned_amount', 'net_revenue'] %}
         coalesce(days.{{ metric }}, 0) as {{ metric }},
     {%- endfor %}
     days.cells_digest
 from days
-full join latest using (day)
+full join latest on days.day = latest.day
 where days.cells_digest is distinct from latest.cells_digest

@@ -8,7 +8,7 @@ models:
         description: '{{ doc("build_id") }}'
       - name: day
         description: '{{ doc("day") }}'
-      - name: sequence
+      - name: report_number
         description: 1 for the first report of the day.
       - name: total_lines
         description: '{{ doc("total_lines") }}'

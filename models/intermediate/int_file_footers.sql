@@ -6,6 +6,8 @@
     }
 ) }}
 
+-- The linter takes a struct's fields for qualified columns.
+-- noqa: disable=RF03
 -- depends_on: {{ ref('stg_files') }}
 with footers as materialized (
     select
@@ -76,7 +78,10 @@ time_ranges as (
         bool_and(chunk.stats_null_count is not distinct from 0) as has_no_nulls
     from (select footers.file_id, unnest(footers.time_chunks) as chunk from footers) as chunks
     group by file_id
-    having bool_and(coalesce(regexp_matches(chunk.stats_min_value || '|' || chunk.stats_max_value, '^\d{4}-[^(]*\|\d{4}-[^(]*$'), false))
+    -- Only between the years 1 and 9999 do the statistics, which are text, sort as times do.
+    having bool_and(coalesce(
+        regexp_matches(chunk.stats_min_value || '|' || chunk.stats_max_value, '^\d{4}-[^(]*\|\d{4}-[^(]*$'), false
+    ))
 )
 
 select
@@ -87,8 +92,10 @@ select
     coalesce(schemas.has_int96, false) as has_int96,
     time_ranges.first_day,
     time_ranges.last_day,
-    case when time_ranges.first_day = time_ranges.last_day and time_ranges.has_no_nulls then time_ranges.first_day end as only_day,
-    row_number() over (order by footers.row_count desc nulls last, footers.file_id) <= 4 as is_sampled
+    case
+        when time_ranges.first_day = time_ranges.last_day and time_ranges.has_no_nulls then time_ranges.first_day
+    end as only_day,
+    row_number() over (order by footers.row_count desc nulls last, footers.file_id asc) <= 4 as is_sampled
 from footers
 left join schemas on hash(footers.nodes) = schemas.schema_id
 left join time_ranges on footers.file_id = time_ranges.file_id and schemas.has_time_statistics

@@ -33,9 +33,11 @@ select
     -- Null outside the partitions, and in one like date=2024-01-04_old.
     case
         when folders.partition_day is not null or not regexp_matches(folders.key_types, '^{}$|"(date|dt|ds)":')
-            then cast(list_sort(map_entries(folders.partition_keys)) as varchar)
+            then cast(folders.partition_keys as varchar)
     end as partition_name,
-    footers.* exclude (file_id, is_sampled),
+    {%- for fact in ['row_count', 'schema_id', 'file_columns', 'has_int96', 'first_day', 'last_day', 'only_day'] %}
+        footers.{{ fact }},
+    {%- endfor %}
     footers.is_sampled and {{ not setting('row_is') and not is_change_feed() }} as needs_sample,
     {{ setting('row_is') == 'line' or is_change_feed() }} as needs_rows,
     -- One query can read all the files that share this key.

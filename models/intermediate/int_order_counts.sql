@@ -41,30 +41,37 @@ placed_cells as (
         line_cells.day_bit,
         places.place
     from line_cells
-    inner join places using (month, category_key, country_key)
+    inner join places
+        on line_cells.month = places.month
+            and line_cells.category_key = places.category_key
+            and line_cells.country_key = places.country_key
 ),
 
-superseded as (
-    select
-        file_id,
-        file_row
-    from {{ ref('int_repeated_keys') }}
-    where is_superseded and {{ in_changed_periods('day') }}
-),
+{%- set repeated_keys = ref('int_repeated_keys') %}
+{%- if is_change_feed() %}
+
+    superseded as (
+        select
+            file_id,
+            file_row
+        from {{ repeated_keys }}
+        where is_superseded and {{ in_changed_periods('day') }}
+    ),
+{%- endif %}
 
 -- One row for each order in each of its places. Bit n of day_bits stands for day n of the month.
 orders as (
     select
         placed_cells.place,
-        lines.order_number,
-        lines.order_text,
+        order_lines.order_number,
+        order_lines.order_text,
         bit_or(placed_cells.day_bit) as day_bits
-    from {{ ref('int_file_rows') }} as lines
-    inner join placed_cells on lines.file_id = placed_cells.file_id and lines.cell_id = placed_cells.cell_id
+    from {{ ref('int_file_rows') }} as order_lines
+    inner join placed_cells on order_lines.file_id = placed_cells.file_id and order_lines.cell_id = placed_cells.cell_id
     {%- if is_change_feed() %}
-        anti join superseded on lines.file_id = superseded.file_id and lines.file_row = superseded.file_row
+        anti join superseded on order_lines.file_id = superseded.file_id and order_lines.file_row = superseded.file_row
     {%- endif %}
-    where lines.order_number is not null and {{ in_changed_periods('lines.day') }}
+    where order_lines.order_number is not null and {{ in_changed_periods('order_lines.day') }}
     group by all
 ),
 
@@ -83,10 +90,10 @@ pattern_days as (
         places.month,
         places.category_key,
         places.country_key,
-        places.month + cast(days.day_number - 1 as integer) as day
+        places.month + cast(numbers.day_number - 1 as integer) as day
     from patterns
     inner join places on patterns.place = places.place
-    inner join range(1, 32) as days (day_number) on (patterns.day_bits >> days.day_number) & 1 = 1
+    inner join range(1, 32) as numbers (day_number) on (patterns.day_bits >> numbers.day_number) & 1 = 1
 ),
 
 cells as (
@@ -109,6 +116,13 @@ spread_orders as (
     inner join places on orders.place = places.place
     group by places.month, orders.order_number, orders.order_text
     having count(*) > 1
+),
+
+markets as (
+    select distinct
+        market,
+        country_key
+    from places
 ),
 
 market_repeats as (
@@ -140,7 +154,7 @@ repeats as (
     union all
     select market_repeats.month, 'country', markets.country_key, market_repeats.domestic_repeats
     from market_repeats
-    inner join (select distinct places.market, places.country_key from places) as markets on market_repeats.market = markets.market
+    inner join markets on market_repeats.market = markets.market
     {%- for level in ['category', 'country'] %}
         union all
         select month, '{{ level }}', {{ level }}_key, count(*) - 1 from international_places

@@ -19,8 +19,9 @@ versions as (
         inner join files on file_rows.file_id = files.file_id
         where file_rows.version is not null and file_rows.key_number is not null and {{ in_changed_keys() }}
     {%- else -%}
-        select file_id, day, cell_id, 0 as file_row, 0 as key_number, '' as key_text, 0 as version, 0 as path_order
-        from {{ file_rows }}
+        select file_rows.file_id, file_rows.day, file_rows.cell_id, files.path_order, 0 as file_row, 0 as key_number, '' as key_text, 0 as version
+        from {{ file_rows }} as file_rows
+        cross join files
         where false
     {%- endif %}
 )

@@ -28,6 +28,14 @@ footers as (
     from ({{ spark_footers(ref('stg_files')) }})
 ),
 
+-- The scan knows a file only by its URL.
+urls as (
+    select
+        {{ spark_location() }} as location,
+        regexp_replace(input_file_name(), '^file:/+', 'file:/') as url
+    from lake_listing
+),
+
 dated as (
     select
         keyed.*,
@@ -42,7 +50,7 @@ select
     file_id,
     path,
     location,
-    url,
+    urls.url,
     size_bytes,
     partition_keys,
     partition_day,
@@ -57,3 +65,4 @@ select
     -- Large files have no schema_bytes, so each is described by itself.
     xxhash64(coalesce(nullif(schema_bytes, ''), path), map_keys(partition_keys), partition_day is null) as batch_key
 from dated
+inner join urls using (location)

@@ -1,12 +1,15 @@
 with totals as (
-    select
-        month,
-        case when grouping(category) = 0 then 'category' when grouping(country) = 0 then 'country' else 'all' end as level,
-        coalesce(category, country, 'All') as name,
-        sum(total_orders) as orders_in_cells,
-        {{ summed_metrics() }}
-    from {{ ref('monthly_sales') }}
-    group by grouping sets ((month), (month, category), (month, country))
+    {%- for level, name in {'all': "'All'", 'category': 'category', 'country': 'country'}.items() %}
+        select
+            month,
+            '{{ level }}' as level,
+            {{ name }} as name,
+            sum(total_orders) as orders_in_cells,
+            {{ summed_metrics() }}
+        from {{ ref('monthly_sales') }}
+        group by all
+        {{ 'union all' if not loop.last }}
+    {%- endfor %}
 ),
 
 -- Negative counts, which take out the orders that several cells of a total have in common.

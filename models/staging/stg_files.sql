@@ -58,25 +58,33 @@ problems as (
     having count(*) > 0
 ),
 
-rereads as (
-    select * from {{ rereads() }} as requests
-),
-
 {% set logic = scan_logic() -%}
+
+-- Stored rows hold DuckDB's hashes, so another hash function counts as other logic.
+named as (
+    select
+        classified.*,
+        concat_ws(
+            '|', classified.path, classified.size_bytes, {{ epoch_microseconds('classified.modified_at') }},
+            '{{ logic }}', hash('any text that is not very short'), of_file.requested_by, of_all.requested_by
+        ) as version_name
+    from classified
+    left join {{ rereads() }} as of_file on classified.path = of_file.path
+    left join {{ rereads() }} as of_all on of_all.path is null
+),
 
 versions as (
     select
-        {{ stable_id(
-            "concat_ws('|', classified.path, size_bytes, " ~ epoch_microseconds('modified_at') ~ ", '" ~ logic ~ "',"
-            ~ " hash('a change of the hash of ids is a change of logic'), rereads.requested_by,"
-            ~ " (select max(requested_by) from rereads where path is null))"
-        ) }} as file_id,
-        classified.*,
+        {{ stable_id('version_name') }} as file_id,
+        path,
+        location,
+        size_bytes,
+        modified_at,
+        kind,
         '{{ logic }}' as logic,
         '{{ invocation_id }}' as build_id,
         0 as batch_key
-    from classified
-    left join rereads on classified.path = rereads.path
+    from named
 )
 
 select * from versions

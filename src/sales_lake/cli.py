@@ -51,9 +51,14 @@ def make_parser() -> argparse.ArgumentParser:
     for name, help in OPERATIONS.items():
         operation = command(name, help)
         for option in ["--minutes"] if name == "advise" else ["--first-day", "--last-day"]:
-            operation.add_argument(option, help="how long a first build may take (default: 60)" if name == "advise" else "YYYY-MM-DD")
+            operation.add_argument(
+                option,
+                help="how long a first build may take (default: 60)" if name == "advise" else "YYYY-MM-DD",
+            )
     command("init", "copy the dbt project into a folder, for editing").add_argument("folder", type=Path)
-    command("lab", "serve S3 and an Iceberg catalog on loopback until Ctrl-C").add_argument("--port", type=int, default=18333)
+    command("lab", "serve S3 and an Iceberg catalog on loopback until Ctrl-C").add_argument(
+        "--port", type=int, default=18333
+    )
     command("dbt", "run any other dbt command on the project")
     return parser
 
@@ -93,7 +98,10 @@ def serve_lab(port: int) -> None:
     from sales_lake.lab import running_lab
 
     stops = {signal.SIGINT, signal.SIGTERM}
-    with tempfile.TemporaryDirectory(prefix="sales-lab-") as folder, running_lab(Path(folder), port) as environment:
+    with (
+        tempfile.TemporaryDirectory(prefix="sales-lab-") as folder,
+        running_lab(Path(folder), port) as environment,
+    ):
         signal.pthread_sigmask(signal.SIG_BLOCK, stops)
         lines = [f"export {name}={shlex.quote(value)}\n" for name, value in environment.items()]
         Path("lab.env").touch(0o600)

@@ -14,6 +14,4 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise Refusal(
-            f'This needs the package {error.name}. Install Sales Lake with its "{extra}" extra.'
-        ) from None
+        raise Refusal(f'This needs the package {error.name}. Install Sales Lake with its "{extra}" extra.') from None

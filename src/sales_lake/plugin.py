@@ -72,7 +72,7 @@ class Plugin(BasePlugin):
             "machine": machine.resources,
             "checked_depth": machine.checked_depth,
             "connect_s3": self.connect_s3,
-            "prefetch_footers": lambda urls: self.s3 and self.s3.prefetch_tails(urls),
+            "prefetch_footers": lambda urls: self.s3.prefetch_tails(urls) if self.s3 else None,
             "publish": self.publish,
         }
         request: Any = target_config.config

@@ -35,8 +35,10 @@ class ListedS3(S3FileSystem):  # type: ignore[misc]
         self.roots: set[str] = set()
         self.cached_tail = functools.lru_cache(maxsize=2048)(self.fetch_tail)
         # s3fs sets these on the instance, as blocking forms of its coroutines.
-        vars(self).update(glob=self.listed_glob, info=self.listed_info, modified=self.listed_time)
-        vars(self).update(size=lambda path: self.listed_info(path)["size"], isfile=self.is_listed, exists=self.is_listed)
+        self.__dict__.update(glob=self.listed_glob, info=self.listed_info, modified=self.listed_time)
+        self.__dict__.update(
+            size=lambda path: self.listed_info(path)["size"], isfile=self.is_listed, exists=self.is_listed
+        )
 
     def list_afresh(self, url: str) -> None:
         """List the objects below `url`, or the one that it names."""
@@ -116,12 +118,12 @@ class ListedFile(S3File):  # type: ignore[misc]
     # DuckDB's threads seek and read on one handle at once, so each needs a position of its own.
     @property
     def loc(self) -> int:
-        position: int = vars(self).get(f"loc_{threading.get_ident()}", 0)
+        position: int = self.__dict__.get(f"loc_{threading.get_ident()}", 0)
         return position
 
     @loc.setter
     def loc(self, position: int) -> None:
-        vars(self)[f"loc_{threading.get_ident()}"] = position
+        self.__dict__[f"loc_{threading.get_ident()}"] = position
 
     def _fetch_range(self, start: int, end: int) -> bytes:
         tail_start = max(0, self.size - TAIL_BYTES)

@@ -41,7 +41,10 @@ class RemoteState:
             upload = self.object | {"UploadId": self.client.create_multipart_upload(**self.object)["UploadId"]}
             try:
                 parts = [
-                    {"PartNumber": number, "ETag": self.client.upload_part(Body=part, PartNumber=number, **upload)["ETag"]}
+                    {
+                        "PartNumber": number,
+                        "ETag": self.client.upload_part(Body=part, PartNumber=number, **upload)["ETag"],
+                    }
                     for number, part in enumerate(iter(lambda: file.read(PART_BYTES), b""), 1)
                 ]
                 self.client.complete_multipart_upload(MultipartUpload={"Parts": parts}, **upload, **self.condition)
@@ -54,7 +57,10 @@ class RemoteState:
         try:
             yield
         except (BotoCoreError, ClientError) as error:
-            if isinstance(error, ClientError) and error.response["ResponseMetadata"]["HTTPStatusCode"] in (409, 412):
+            if isinstance(error, ClientError) and error.response["ResponseMetadata"]["HTTPStatusCode"] in (
+                409,
+                412,
+            ):
                 raise Refusal(
                     f"Another run stored {self.url} while this one worked, so its state stands. "
                     "Build again to take in anything that it missed."

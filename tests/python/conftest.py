@@ -23,7 +23,8 @@ def pytest_addoption(parser):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
-    if report.skipped and item.config.getoption("--no-skips"):
+    # The public data sets are not the project's to install.
+    if report.skipped and item.config.getoption("--no-skips") and "PUBLIC_SALES_DATA" not in str(report.longrepr):
         report.outcome = "failed"
     return report
 

@@ -69,7 +69,9 @@ def respelled(rows):
     for dimension in ("category", "country"):
         rows = [row | {dimension: (row[dimension] or "").strip() or "Unknown"} for row in rows]
         shown = {}
-        for spelling, _ in sorted(Counter(row[dimension] for row in rows).items(), key=lambda item: (-item[1], item[0])):
+        for spelling, _ in sorted(
+            Counter(row[dimension] for row in rows).items(), key=lambda item: (-item[1], item[0])
+        ):
             shown.setdefault(spelling.lower(), spelling)
         rows = [row | {dimension: shown[row[dimension].lower()]} for row in rows]
     return rows

@@ -20,7 +20,12 @@ def random_rows(random, day, clock):
     for _ in range(random.choice([0, 1, 3, 8, 20])):
         minutes = random.randrange(12 * 60, 14 * 60) if is_one_day else random.randrange(-600, 2400)
         moment = day + timedelta(minutes=minutes)
-        moment = {"instant": moment.replace(tzinfo=UTC), "local": moment, "date": moment.date(), "none": None}[clock]
+        moment = {
+            "instant": moment.replace(tzinfo=UTC),
+            "local": moment,
+            "date": moment.date(),
+            "none": None,
+        }[clock]
         cents = random.choice([0, 1000, 1000, random.randrange(-5000, 99999)])
         rows.append(
             {
@@ -44,7 +49,12 @@ def converted(values, convert, type):
 
 
 def number_column(random, values, is_whole):
-    forms = [(float, pa.float64()), (float, pa.float32()), (str, pa.string()), (Decimal, pa.decimal128(30, 8))]
+    forms = [
+        (float, pa.float64()),
+        (float, pa.float32()),
+        (str, pa.string()),
+        (Decimal, pa.decimal128(30, 8)),
+    ]
     forms += [(int, pa.int64()), (int, pa.int16())] * 2 if is_whole else [(Decimal, pa.decimal128(6, 2))] * 3
     return converted(values, *random.choice(forms))
 
@@ -53,7 +63,9 @@ def time_column(random, values, clock, units):
     if clock == "instant":
         zone = timezone(timedelta(minutes=random.choice([0, 330, -480])))
         forms = [(lambda value: value, pa.timestamp(unit, "UTC")) for unit in units]
-        return converted(values, *random.choice([*forms, (lambda value: value.astimezone(zone).isoformat(), pa.string())]))
+        return converted(
+            values, *random.choice([*forms, (lambda value: value.astimezone(zone).isoformat(), pa.string())])
+        )
     types = [pa.timestamp(unit) for unit in units] if clock == "local" else [pa.date32()]
     return converted(values, *random.choice([(str, pa.string()), *((lambda value: value, type) for type in types)]))
 

@@ -51,7 +51,11 @@ class Relay(BaseHTTPRequestHandler):
 def relay_to(url):
     """Stands before the lab's S3 to count requests. `interfere(request)` may answer with a status instead."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Relay) as server:
-        server.upstream, server.requests, server.interfere = url.removeprefix("http://"), [], lambda request: None
+        server.upstream, server.requests, server.interfere = (
+            url.removeprefix("http://"),
+            [],
+            lambda request: None,
+        )
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server

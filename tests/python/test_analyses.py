@@ -13,9 +13,15 @@ pytestmark = pytest.mark.xdist_group("analyses")
 def analyse(tmp_path_factory):
     folder = tmp_path_factory.mktemp("analyses")
     job = Job(folder, folder)
-    job.write("date=2024-01-01/a.parquet", [order("10", "2024-01-01"), order("30", "2024-01-01", order_id=2, country="DE")])
+    job.write(
+        "date=2024-01-01/a.parquet",
+        [order("10", "2024-01-01"), order("30", "2024-01-01", order_id=2, country="DE")],
+    )
     job.write("date=2024-02-29/a.parquet", orders("1", "2", "50", "60", day="2024-02-29"), row_group_size=2)
-    job.write("date=2024-02-29/b.parquet", [order("7", "2024-02-29", category="food"), order(order_id=2, discount_rate=9)])
+    job.write(
+        "date=2024-02-29/b.parquet",
+        [order("7", "2024-02-29", category="food"), order(order_id=2, discount_rate=9)],
+    )
     job.write("date=2024-02-29/c.parquet", [order() | {"amount": "n/a"}])
     job.build()
     query = "select country, count(*) from stg_orders where date = '2024-02-29' and order_id > 2 group by all"
@@ -42,7 +48,11 @@ def test_top_movers(analyse):
 
 def test_rejected_source_rows(analyse):
     first, second = analyse("rejected_source_rows")
-    assert (first["path"], first["file_row"], first["reason"]) == ("date=2024-02-29/b.parquet", 1, "discount outside 0 to 1")
+    assert (first["path"], first["file_row"], first["reason"]) == (
+        "date=2024-02-29/b.parquet",
+        1,
+        "discount outside 0 to 1",
+    )
     assert json.loads(second["source_row"])["amount"] == "n/a"
 
 

@@ -6,7 +6,12 @@ from oracle import order
 
 @pytest.fixture
 def feed(job):
-    job.settings |= {"unique_key": "order_id", "version": "version", "is_deleted": "op = 'D'", "allow_removals": True}
+    job.settings |= {
+        "unique_key": "order_id",
+        "version": "version",
+        "is_deleted": "op = 'D'",
+        "allow_removals": True,
+    }
     return job
 
 
@@ -52,7 +57,10 @@ def test_the_winner_is_chosen_before_it_is_filtered_or_validated(feed):
 def test_lines_with_a_compound_key_and_times_as_versions(feed):
     feed.settings |= {"row_is": "line", "unique_key": "(order_id, line)", "timezone": "Europe/Berlin"}
     noon = datetime(2024, 1, 5, 12, tzinfo=UTC)
-    feed.write("a.parquet", [version(noon, "1", line=1), version(noon, "2", line=2), version(noon, "4", order_id=11, line=1)])
+    feed.write(
+        "a.parquet",
+        [version(noon, "1", line=1), version(noon, "2", line=2), version(noon, "4", order_id=11, line=1)],
+    )
     feed.write("b.parquet", [version("2024-01-05T12:59:00+01:00", "100", line="1")])
     feed.write("c.parquet", [version(datetime(2024, 1, 5, 13, 1), "8", line=2.0)])
     feed.build()

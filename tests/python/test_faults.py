@@ -23,13 +23,22 @@ def behind(job):
     return job
 
 
-@pytest.mark.parametrize("settings", [{"row_is": "line"}, {"unique_key": "order_id", "version": "amount"}], ids=["lines", "feed"])
+@pytest.mark.parametrize(
+    "settings", [{"row_is": "line"}, {"unique_key": "order_id", "version": "amount"}], ids=["lines", "feed"]
+)
 def test_kill_9_at_any_point(job, settings):
     job.settings |= settings
     random = Random(5)
     job.write("0.parquet", orders("1", first_id=0))
     job.build()
-    victims = ["int_file_rows", "int_file_summaries", "int_gate", "int_accepted_sales", "daily_sales ", "exports"]
+    victims = [
+        "int_file_rows",
+        "int_file_summaries",
+        "int_gate",
+        "int_accepted_sales",
+        "daily_sales ",
+        "exports",
+    ]
     for number, victim in enumerate(victims, 1):
         job.write(f"{number}.parquet", orders(str(2**number), first_id=number))
         process = job.start("dbt", "build", "--exclude-resource-type", "unit_test")
@@ -39,7 +48,9 @@ def test_kill_9_at_any_point(job, settings):
         process.communicate()
         assert pq.read_table(job.folder / "export/daily_sales.parquet").num_rows == 1
     job.build()
-    assert job.tuples(f"select total_orders, gross_revenue from '{job.folder}/export/monthly_sales.parquet'") == [(7, 127)]
+    assert job.tuples(f"select total_orders, gross_revenue from '{job.folder}/export/monthly_sales.parquet'") == [
+        (7, 127)
+    ]
     assert job.value("select count(*) from build_runs where status = 'interrupted'") >= 5
 
 
@@ -95,7 +106,13 @@ def test_commands_that_only_look_change_nothing(behind):
         return behind.results(), {table: behind.tuples(f"from {table} order by all") for (table,) in tables}
 
     before = state()
-    for command in (["compile"], ["docs", "generate"], ["show", "--select", "daily_sales"], ["test"], ["source", "freshness"]):
+    for command in (
+        ["compile"],
+        ["docs", "generate"],
+        ["show", "--select", "daily_sales"],
+        ["test"],
+        ["source", "freshness"],
+    ):
         outcome = behind.dbt(*command)
         assert outcome.success, outcome.log
     behind.refused("--target ci", command=("build", "--empty"))

@@ -15,7 +15,14 @@ CHOICES = {
     "as_of": ["2024-03-10", "2024-03-31", "2024-04-30"],
     "window_days": [0, 1, 30, 90],
 }
-STOPS = ["stg_files", "int_file_summaries", "int_repeated_keys", "int_gate", "int_accepted_sales", "daily_sales"]
+STOPS = [
+    "stg_files",
+    "int_file_summaries",
+    "int_repeated_keys",
+    "int_gate",
+    "int_accepted_sales",
+    "daily_sales",
+]
 
 
 def pytest_generate_tests(metafunc):
@@ -78,7 +85,9 @@ class History:
         kept = oracle.kept_rows(self.files, self.job.settings)
         oracle.assert_marts(lambda mart: self.job.rows(f"from {mart}"), kept, self.job.settings)
         exports = self.job.folder / "export"
-        oracle.assert_marts(lambda mart: pq.read_table(exports / f"{mart}.parquet").to_pylist(), kept, self.job.settings)
+        oracle.assert_marts(
+            lambda mart: pq.read_table(exports / f"{mart}.parquet").to_pylist(), kept, self.job.settings
+        )
         audit = self.job.rows("from lake_files where status = 'current'")
         assert {file["path"]: file["rows_read"] for file in audit} == {
             path: len(rows) for path, rows in self.files.items()

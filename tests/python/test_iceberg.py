@@ -14,7 +14,12 @@ from sales_lake.iceberg import publish
 
 @pytest.fixture
 def published(job):
-    job.settings |= {"iceberg_catalog": "local", "as_of": "2024-02-29", "window_days": 28, "allow_removals": True}
+    job.settings |= {
+        "iceberg_catalog": "local",
+        "as_of": "2024-02-29",
+        "window_days": 28,
+        "allow_removals": True,
+    }
     job.write("jan.parquet", orders("1", channel="web"))
     job.write("feb.parquet", orders("2", day="2024-02-05", channel="shop"))
     job.build()
@@ -22,7 +27,9 @@ def published(job):
 
 
 def table(job, mart):
-    return load_catalog("local", type="sql", uri=f"sqlite:///{job.folder}/sales_iceberg/catalog.db").load_table(f"analytics.{mart}")
+    return load_catalog("local", type="sql", uri=f"sqlite:///{job.folder}/sales_iceberg/catalog.db").load_table(
+        f"analytics.{mart}"
+    )
 
 
 def gross(job, mart="daily_sales"):
@@ -117,7 +124,9 @@ def test_old_states_expire_with_their_files(published):
     published.build(iceberg_keep_days=0)
     daily = table(published, "daily_sales")
     assert (len(daily.snapshots()), len(daily.refs()), gross(published)) == (1, 2, [2, 4])
-    on_disk = {f"file://{file}" for file in (published.folder / "sales_iceberg/analytics/daily_sales").rglob("*.parquet")}
+    on_disk = {
+        f"file://{file}" for file in (published.folder / "sales_iceberg/analytics/daily_sales").rglob("*.parquet")
+    }
     assert on_disk == data_files(published) != before
 
 

@@ -112,7 +112,9 @@ def test_frozen_days_outlive_their_files_and_their_logic(job, row_is, january_or
             (2, 200),
         ]
     assert job.gross_by("source") == {None: 3, "web": 200}
-    assert job.tuples("select frozen_net_revenue, lake_net_revenue, paths from frozen_changes") == [(1, 80, ["late.parquet"])]
+    assert job.tuples("select frozen_net_revenue, lake_net_revenue, paths from frozen_changes") == [
+        (1, 80, ["late.parquet"])
+    ]
     assert job.operation("verify").success
     job.refused("2024-01-06", "sales_allow_removals", freeze_before=None)
 
@@ -142,7 +144,9 @@ def test_a_failing_test_holds_the_exports_back(own_job):
     own_job.write("a.parquet", orders("1"))
     own_job.build()
     before = own_job.results()["daily_sales.parquet"]
-    (own_job.project / "tests/data/small.sql").write_text("select * from {{ ref('monthly_sales') }} where gross_revenue > 1")
+    (own_job.project / "tests/data/small.sql").write_text(
+        "select * from {{ ref('monthly_sales') }} where gross_revenue > 1"
+    )
     own_job.write("b.parquet", orders("2"))
     own_job.refused("small")
     assert "exports are written by a whole `dbt build`" in own_job.dbt("run").log

@@ -26,16 +26,31 @@ def run(*command, cwd, **environment):
 
 
 def files_below(folder):
-    return {file: file.stat().st_mtime_ns for file in folder.rglob("*") if "__pycache__" not in file.parts and file.is_file()}
+    return {
+        file: file.stat().st_mtime_ns
+        for file in folder.rglob("*")
+        if "__pycache__" not in file.parts and file.is_file()
+    }
 
 
 def use_as_a_new_user(environment, job):
     job.write("a.parquet", orders("1", "2"))
     before = files_below(environment)
-    for arguments in (["build"], ["docs"], ["query", "select sum(net_revenue)::int from daily_sales", "--format", "csv"]):
+    for arguments in (
+        ["build"],
+        ["docs"],
+        ["query", "select sum(net_revenue)::int from daily_sales", "--format", "csv"],
+    ):
         output = run(environment / "bin/sales-lake", *arguments, cwd=job.folder, SALES_SOURCE="lake", PYTHONPATH="")
     assert output.splitlines()[1] == "3"
-    assert {path.name for path in job.folder.iterdir()} == {"lake", "sales.duckdb", "export", "site", "target", "logs"}
+    assert {path.name for path in job.folder.iterdir()} == {
+        "lake",
+        "sales.duckdb",
+        "export",
+        "site",
+        "target",
+        "logs",
+    }
     assert files_below(environment) == before
 
 
@@ -52,10 +67,17 @@ def test_plain_pip_installs_a_wheel_and_a_git_url(tmp_path, artifacts):
 
 @installs
 def test_dbt_1_12(tmp_path, artifacts):
-    (tmp_path / "overrides.txt").write_text("dbt-core>=1.12,<1.13\ndbt-core-experimental-parser; sys_platform == 'none'\n")
+    (tmp_path / "overrides.txt").write_text(
+        "dbt-core>=1.12,<1.13\ndbt-core-experimental-parser; sys_platform == 'none'\n"
+    )
     run("uv", "venv", "--python", sys.executable, "venv", cwd=tmp_path)
     run("uv", "pip", "install", "--python", "venv", "--overrides", "overrides.txt", REPOSITORY, cwd=tmp_path)
-    assert "installed: 1.12" in run(tmp_path / "venv/bin/python", "-c", "import dbt.version as v; print('installed:', v.__version__)", cwd=tmp_path)
+    assert "installed: 1.12" in run(
+        tmp_path / "venv/bin/python",
+        "-c",
+        "import dbt.version as v; print('installed:', v.__version__)",
+        cwd=tmp_path,
+    )
     use_as_a_new_user(tmp_path / "venv", Job(tmp_path / "job", artifacts))
 
 
@@ -72,7 +94,11 @@ def test_init_makes_a_copy_that_is_built_instead(job):
 
 
 def test_the_command_refuses_without_a_traceback(job):
-    for arguments, words in [(["query", "select 1"], "no database"), (["docs"], "no database"), (["build", "--nope"], "--nope")]:
+    for arguments, words in [
+        (["query", "select 1"], "no database"),
+        (["docs"], "no database"),
+        (["build", "--nope"], "--nope"),
+    ]:
         outcome = job.run("sales-lake", *arguments)
         assert not outcome.success and words in outcome.log and "Traceback" not in outcome.log
 
@@ -82,7 +108,11 @@ def test_the_marts_keep_their_types_in_arrow_polars_and_pandas(job):
     job.build()
     file = job.folder / "export/daily_sales.parquet"
     schema = pq.read_schema(file)
-    assert [schema.field(name).type for name in ("day", "total_orders", "net_revenue")] == [pa.date32(), pa.int64(), pa.decimal128(38, 12)]
+    assert [schema.field(name).type for name in ("day", "total_orders", "net_revenue")] == [
+        pa.date32(),
+        pa.int64(),
+        pa.decimal128(38, 12),
+    ]
     for frame in (pl.read_parquet(file), pd.read_parquet(file, dtype_backend="pyarrow")):
         assert (frame["day"][0], frame["net_revenue"][0]) == (date(2024, 1, 5), Decimal("0.3"))
 
@@ -100,7 +130,9 @@ def test_as_a_package_with_the_consumers_profile_and_a_by_file_model(tmp_path):
     assert job.tuples("from analytics.engine") == [(True,)]
 
     job.write("b.parquet", orders("7.125"))
-    assert "[1 files" in next(line for line in job.build().splitlines() if "OK" in line and "largest_sales_by_file" in line)
+    assert "[1 files" in next(
+        line for line in job.build().splitlines() if "OK" in line and "largest_sales_by_file" in line
+    )
     assert job.tuples("from analytics.largest_sales") == [("US", Decimal("7.125"))]
     (job.lake / "b.parquet").unlink()
     job.build()

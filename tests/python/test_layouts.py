@@ -38,7 +38,9 @@ def test_keys_work_in_filters_and_dimensions(job):
 
 
 def test_partitioned_output_of_real_writers(job):
-    table = pa.Table.from_pylist([order("1", order_id=id, country=name) for id, name in enumerate(["a/b", "x=y z", None])])
+    table = pa.Table.from_pylist(
+        [order("1", order_id=id, country=name) for id, name in enumerate(["a/b", "x=y z", None])]
+    )
     pl.from_arrow(table).write_parquet(job.lake / "polars", partition_by="country")
     table.to_pandas().to_parquet(job.lake / "pandas", partition_cols=["country"])
     duckdb.from_arrow(table).write_parquet(f"{job.lake}/duckdb", partition_by=["country"])
@@ -47,11 +49,26 @@ def test_partitioned_output_of_real_writers(job):
 
 
 def test_awkward_names_are_read_once_and_leftovers_never(job):
-    data = ["a[1].parquet", "a1.parquet", "a*.parquet", "a?.parquet", "it's {0} $1 %s.parquet", "B.PARQUET", "20240105_00001_abc"]
+    data = [
+        "a[1].parquet",
+        "a1.parquet",
+        "a*.parquet",
+        "a?.parquet",
+        "it's {0} $1 %s.parquet",
+        "B.PARQUET",
+        "20240105_00001_abc",
+    ]
     data += ["p[x]/new\nline.parquet", "{{ 1 + 1 }}/é.snappy.parquet"]
     for index, path in enumerate(data):
         job.write(path, orders(str(2**index)))
-    ignored = ["_temporary/0/a.parquet", ".a.parquet", "a.parquet.crc", "a.parquet.tmp", "_SUCCESS", "x_$folder$"]
+    ignored = [
+        "_temporary/0/a.parquet",
+        ".a.parquet",
+        "a.parquet.crc",
+        "a.parquet.tmp",
+        "_SUCCESS",
+        "x_$folder$",
+    ]
     ignored += ["notes.md", "meta.json", "README", "a.parquet._COPYING_", "old/a.parquet"]
     for path in ignored:
         job.write(path, orders("1000"))
@@ -140,10 +157,16 @@ def write(rows, path="bad.parquet"):
 
 
 BAD_LAKES = {
-    "missing column": (write([without(order(), "amount")]), ["bad.parquet", "no column amount", "category", "sales_columns"]),
+    "missing column": (
+        write([without(order(), "amount")]),
+        ["bad.parquet", "no column amount", "category", "sales_columns"],
+    ),
     "only a nested column": (write([without(order(item={"amount": 1}), "amount")]), ["no column amount"]),
     "column in two cases": (write([order(AMOUNT=1)]), ["bad.parquet", "letter case"]),
-    "ambiguous folder date": (write([without(order(), "order_date")], "date=24-01-06/b"), ["date=24-01-06/b", "YYYY-MM-DD"]),
+    "ambiguous folder date": (
+        write([without(order(), "order_date")], "date=24-01-06/b"),
+        ["date=24-01-06/b", "YYYY-MM-DD"],
+    ),
     "truncated": (truncated, ["bad.parquet", "sales_exclude"]),
     "zero bytes": (touch("bad.parquet"), ["bad.parquet"]),
     "damaged page": (damaged_page, ["bad.parquet", "check_files"]),
@@ -152,12 +175,21 @@ BAD_LAKES = {
     "iceberg": (touch("metadata/v1.metadata.json"), ["Iceberg"]),
     "hudi": (touch("date=2024-01-05/.hoodie_partition_metadata"), ["Hudi"]),
     "backslash": (write(orders("1"), "a\\b.parquet"), ["backslash"]),
-    "broken link": (lambda job: (job.lake / "date=2024-01-06").symlink_to("unmounted"), ["date=2024-01-06", "broken link"]),
+    "broken link": (
+        lambda job: (job.lake / "date=2024-01-06").symlink_to("unmounted"),
+        ["date=2024-01-06", "broken link"],
+    ),
     "double delivery": (copy("date=2024-01-05/again.parquet"), ["a.parquet and", "again.parquet", "twice"]),
     "copied partition": (copy("date=2024-01-05_old/a.parquet"), ["2024-01-05_old", "twice"]),
-    "currencies": (write([order(currency="usd"), order(currency="EUR", order_id=2)]), ["EUR", "USD", "sales_columns"]),
+    "currencies": (
+        write([order(currency="usd"), order(currency="EUR", order_id=2)]),
+        ["EUR", "USD", "sales_columns"],
+    ),
     "order lines": (write([order(), order("2")] * 2), ["sales_row_is"]),
-    "rejections": (write(orders(*["1"] * 10, discount_rate=15)), ["bad.parquet", "10 of 10", "sales_max_rejected_share"]),
+    "rejections": (
+        write(orders(*["1"] * 10, discount_rate=15)),
+        ["bad.parquet", "10 of 10", "sales_max_rejected_share"],
+    ),
     "emptied": (lambda job: shutil.rmtree(job.lake), ["sales_source", "does not exist"]),
 }
 
@@ -189,7 +221,10 @@ def test_lookalikes_of_bad_lakes_are_accepted(job):
     job.write("date=2024-01-05/a.parquet", orders("1", currency="usd"))
     job.write("date=2024-01-05/b.parquet", orders("1", currency="usd", first_id=2))
     job.write("date=2024-01-06/a.parquet", orders("1", currency="usd"))
-    job.write("date=2024-01-07/a.parquet", orders("1", currency=" USD") + orders(*["1"] * 9, first_id=2, discount_rate=2))
+    job.write(
+        "date=2024-01-07/a.parquet",
+        orders("1", currency=" USD") + orders(*["1"] * 9, first_id=2, discount_rate=2),
+    )
     job.write("table/_delta_log/0.json", orders("1"))
     job.write("table/a.parquet", orders("1"))
     log = job.build(exclude="^table/")

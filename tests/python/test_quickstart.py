@@ -35,7 +35,12 @@ def test_the_demo_is_deterministic_and_ci_keeps_to_itself(tmp_path, artifacts):
     results = []
     for name in ("a", "b"):
         job = Job(tmp_path / name, artifacts)
-        real = {"source": "/real/lake", "export": "real", "columns": {"amount": "price"}, "database": "real.duckdb"}
+        real = {
+            "source": "/real/lake",
+            "export": "real",
+            "columns": {"amount": "price"},
+            "database": "real.duckdb",
+        }
         outcome = job.dbt("build", "--target", "ci", **real)
         assert outcome.success, outcome.log
         assert sorted(path.name for path in job.folder.iterdir()) == ["ci", "lake"]

@@ -57,7 +57,9 @@ def test_files_come_change_and_go(remote, s3):
     assert sorted(row["gross_revenue"] for row in remote.exported("daily_sales")) == [4, 8]
     assert remote.files_read == 2
     assert remote.operation("verify").success
-    assert remote.run("sales-lake", "query", "select sum(amount)::int from stg_orders", "--format", "csv").log.endswith("\n12\n")
+    assert remote.run("sales-lake", "query", "select sum(amount)::int from stg_orders", "--format", "csv").log.endswith(
+        "\n12\n"
+    )
     remote.build(source=f"{s3.prefix}/sales/date=2023-01-05/late.parquet", allow_removals=True)
     assert remote.gross == 8
 
@@ -115,7 +117,9 @@ def test_a_failed_write_leaves_the_old_object(s3):
     s3.pipe(url, b"old")
     with duckdb.connect() as connection, pytest.raises(duckdb.Error, match="midway"):
         connection.register_filesystem(ListedS3())
-        connection.execute(f"copy (select if(id < 900000, hash(id), error('midway')) from range(1000000) as ids (id)) to '{url}'")
+        connection.execute(
+            f"copy (select if(id < 900000, hash(id), error('midway')) from range(1000000) as ids (id)) to '{url}'"
+        )
     assert s3.cat_file(url) == b"old"
 
 
@@ -154,8 +158,13 @@ def test_fresh_workers_take_turns_from_s3_to_the_rest_catalog(remote, s3, tmp_pa
 
         kept = oracle.kept_rows(files, remote.settings)
         settings = {"uri": os.environ["PYICEBERG_CATALOG__LAB__URI"], "warehouse": "s3://warehouse"}
-        catalog = load_catalog("reader", **settings, **{"s3.endpoint": os.environ["AWS_ENDPOINT_URL"], "s3.region": "us-east-1"})
-        published = {mart: catalog.load_table(f"{namespace}.{mart}").scan().to_arrow() for mart in oracle.marts([], remote.settings)}
+        catalog = load_catalog(
+            "reader", **settings, **{"s3.endpoint": os.environ["AWS_ENDPOINT_URL"], "s3.region": "us-east-1"}
+        )
+        published = {
+            mart: catalog.load_table(f"{namespace}.{mart}").scan().to_arrow()
+            for mart in oracle.marts([], remote.settings)
+        }
         oracle.assert_marts(lambda mart, published=published: published[mart].to_pylist(), kept, remote.settings)
         oracle.assert_marts(remote.exported, kept, remote.settings)
     assert len(remote.run("sales-lake", "history", "--format", "csv", **worker).log.splitlines()) == 1 + 2
@@ -180,7 +189,9 @@ def test_the_lab_command(job, s3):
     process = job.start("sales-lake", "lab", "--port", str(port))
     try:
         assert "source lab.env" in process.stdout.readline()
-        lab = dict(line.removeprefix("export ").split("=") for line in (job.folder / "lab.env").read_text().splitlines())
+        lab = dict(
+            line.removeprefix("export ").split("=") for line in (job.folder / "lab.env").read_text().splitlines()
+        )
         assert lab["AWS_ENDPOINT_URL"] == f"http://127.0.0.1:{port}"
         settings = job.environment(source="demo", export="s3://lake/marts", iceberg_catalog="lab")
         assert job.run("sales-lake", "build", env=os.environ | settings | lab).success

@@ -4,28 +4,49 @@ from oracle import order
 TREE = "category,parent\nBooks,media\nfilms,media\nmedia,all\n"
 SAVED_AS = {
     "semicolons, Windows and a byte order mark": "\ufeff" + TREE.replace(",", ";").replace("\n", "\r\n"),
-    "a title, empty rows and capitals": "Our tree,\n\n,\n Category , PARENT \nBooks,media\n,\n\nfilms , MEDIA\nmedia,all\nall,\n",
-    "tabs, quotes and other columns": '"note"\t"parent"\t"category"\n"a, b"\t"media"\t"Books"\n\tmedia\tfilms\n\tall\tmedia',
+    "a title, empty rows and capitals": "Our tree,\n\n,\n Category , PARENT \n"
+    "Books,media\n,\n\nfilms , MEDIA\nmedia,all\nall,\n",
+    "tabs, quotes and other columns": '"note"\t"parent"\t"category"\n'
+    '"a, b"\t"media"\t"Books"\n\tmedia\tfilms\n\tall\tmedia',
 }
 BAD_SEEDS = {
     "cycle": ("category_tree", TREE + "all,films\n", "all is its own ancestor"),
     "own parent": ("category_tree", TREE + "all,ALL\n", "all is its own ancestor"),
-    "second parent": ("category_tree", TREE + "books,paper\n", "Books has more than one parent: media and paper"),
-    "too deep": ("category_tree", "category,parent\n" + "".join(f"n{n},n{n + 1}\n" for n in range(60)), "50 levels"),
+    "second parent": (
+        "category_tree",
+        TREE + "books,paper\n",
+        "Books has more than one parent: media and paper",
+    ),
+    "too deep": (
+        "category_tree",
+        "category,parent\n" + "".join(f"n{n},n{n + 1}\n" for n in range(60)),
+        "50 levels",
+    ),
     "no header": ("category_tree", "books,media\n", "needs a header row"),
-    "second region": ("country_regions", "country,region\nUS,West\nus,East\n", "US is in more than one region"),
+    "second region": (
+        "country_regions",
+        "country,region\nUS,West\nus,East\n",
+        "US is in more than one region",
+    ),
 }
 
 
 def test_a_tree_gives_the_same_rollup_however_it_was_saved(own_job):
-    own_job.write("a.parquet", [order("1"), order("2", category="films", country="DE"), order("4", category="toys", country="XX")])
+    own_job.write(
+        "a.parquet",
+        [order("1"), order("2", category="films", country="DE"), order("4", category="toys", country="XX")],
+    )
     own_job.settings["row_is"] = "order"
     for name, content in SAVED_AS.items():
         (own_job.project / "seeds/category_tree.csv").write_bytes(content.encode())
         own_job.build()
         rollup = dict(own_job.tuples("select category, net_revenue from category_rollup"))
         assert rollup == {"books": 1, "films": 2, "media": 3, "all": 3, "toys": 4}, name
-    assert dict(own_job.tuples("select region, net_revenue from region_rollup")) == {"Americas": 1, "Europe": 2, "Unknown": 4}
+    assert dict(own_job.tuples("select region, net_revenue from region_rollup")) == {
+        "Americas": 1,
+        "Europe": 2,
+        "Unknown": 4,
+    }
 
 
 @pytest.mark.parametrize("name", BAD_SEEDS)

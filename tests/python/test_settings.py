@@ -45,20 +45,41 @@ def test_credentials_in_a_url_are_refused_and_not_repeated(own_job):
 
 def test_a_var_beats_the_environment_and_unknown_ones_stop(own_job):
     own_job.write("a.parquet", orders("1", "2"))
-    own_job.build("--vars", "{sales_filter: amount > 1, sales_as_of: 2024-01-31, sales_allow_removals: false}", filter="false")
+    own_job.build(
+        "--vars",
+        "{sales_filter: amount > 1, sales_as_of: 2024-01-31, sales_allow_removals: false}",
+        filter="false",
+    )
     assert own_job.value("select gross_revenue from sales_summary") == 2
     own_job.refused("sales_sourse", command=("build", "--vars", "{sales_sourse: lake}"))
 
 
 def test_unit_tests_pass_whatever_the_user_has_set(job):
-    settings = {"row_is": "line", "amount_is": "net", "columns": {"discount_amount": "x"}, "dimensions": {"a": "b"}}
-    settings |= {"unique_key": "a, b", "version": "c", "timezone": "Asia/Tokyo", "as_of": "2001-01-01", "window_days": 1}
+    settings = {
+        "row_is": "line",
+        "amount_is": "net",
+        "columns": {"discount_amount": "x"},
+        "dimensions": {"a": "b"},
+    }
+    settings |= {
+        "unique_key": "a, b",
+        "version": "c",
+        "timezone": "Asia/Tokyo",
+        "as_of": "2001-01-01",
+        "window_days": 1,
+    }
     outcome = job.dbt("test", "--select", "test_type:unit", **settings)
     assert outcome.success and "PASS=12" in outcome.log, outcome.log
 
 
 def test_guardrails_are_in_force_inside_models(own_job):
-    names = ["memory_limit", "threads", "temp_directory", "max_temp_directory_size", "preserve_insertion_order"]
+    names = [
+        "memory_limit",
+        "threads",
+        "temp_directory",
+        "max_temp_directory_size",
+        "preserve_insertion_order",
+    ]
     probe = ", ".join(f"current_setting('{name}') as {name}" for name in names)
     (own_job.project / "models/probe.sql").write_text(f"select {probe} from {{{{ ref('daily_sales') }}}}")
     own_job.write("a.parquet", orders("1"))

@@ -76,7 +76,13 @@ def test_the_report_shows_the_figures_on_their_dates(site):
         assert bars(page, "categories") == {"books": 390, NASTY: 20}
         expect(page.locator("#months tr").nth(1)).to_contain_text("Mar 2024partial50-79.2%*")
         expect(page.locator("#months tr").nth(2)).to_contain_text("Feb 2024240+100.0%\N{EN DASH}")
-        for text in ("Days without sales67", "discount outside 0 to 1", "200.00240.00+40.00", f"{NASTY}.parquet", "15 passed"):
+        for text in (
+            "Days without sales67",
+            "discount outside 0 to 1",
+            "200.00240.00+40.00",
+            f"{NASTY}.parquet",
+            "15 passed",
+        ):
             expect(page.locator("#health")).to_contain_text(text)
         assert page.locator("b").count() == 0
 
@@ -108,7 +114,9 @@ def test_the_report_and_dbt_docs_link_both_ways(site):
 
 
 def test_everything_is_described(site, artifacts):
-    manifest, catalog = (json.loads((artifacts / f"target/{name}.json").read_text()) for name in ("manifest", "catalog"))
+    manifest, catalog = (
+        json.loads((artifacts / f"target/{name}.json").read_text()) for name in ("manifest", "catalog")
+    )
     things = {**manifest["nodes"], **manifest["sources"], **manifest["macros"], **manifest["exposures"]}
     ours = {id: thing for id, thing in things.items() if re.match(r"(?!test|operation)\w+\.sales_lake\.", id)}
     assert [id for id, thing in ours.items() if not thing["description"]] == []
@@ -127,7 +135,8 @@ def test_a_lake_with_no_rows_has_a_report(job):
 def test_many_categories_and_countries_keep_the_site_small(job):
     duckdb.sql(f"""
         copy (
-            select id as order_id, current_date - (hash(id) % 700)::integer as order_date, 'category ' || id % 1000 as category,
+            select id as order_id, current_date - (hash(id) % 700)::integer as order_date,
+                'category ' || id % 1000 as category,
                 'country ' || id // 1000 as country, 1 + hash(id + 1) % 1000 as amount, 0 as discount_rate
             from range(200000) as ids (id)
         ) to '{job.lake}/a.parquet'
@@ -138,5 +147,8 @@ def test_many_categories_and_countries_keep_the_site_small(job):
         expect(page.locator("#category option").last).to_contain_text("The other")
         labels = page.locator("#monthly [aria-roledescription=bar]")
         expect(labels.first).to_be_attached()
-        shown = [float(label.rpartition(": ")[2].replace(",", "")) for label in labels.evaluate_all("all => all.map(bar => bar.ariaLabel)")]
+        shown = [
+            float(label.rpartition(": ")[2].replace(",", ""))
+            for label in labels.evaluate_all("all => all.map(bar => bar.ariaLabel)")
+        ]
         assert sum(shown) == job.value(f"select sum(amount) from '{job.lake}/a.parquet'")

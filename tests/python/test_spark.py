@@ -32,17 +32,37 @@ def cluster(tmp_path_factory):
     environment = {"SPARK_HOME": str(home), "SPARK_SCALA_VERSION": "2.13", "SPARK_LOCAL_IP": "127.0.0.1"}
     roles = [
         ["master.Master", "--port", str(port), "--webui-port", str(port + 1)],
-        ["worker.Worker", "--webui-port", str(port + 2), "--work-dir", folder, "--cores", "2", "--memory", "2g", master],
+        [
+            "worker.Worker",
+            "--webui-port",
+            str(port + 2),
+            "--work-dir",
+            folder,
+            "--cores",
+            "2",
+            "--memory",
+            "2g",
+            master,
+        ],
     ]
     with mock.patch.dict(os.environ, environment, SPARK_MASTER_OPTS="-Dspark.master.rest.enabled=false"):
         servers = []
         try:
             for role, *options in roles:
-                command = [home / "bin/spark-class", f"org.apache.spark.deploy.{role}", "--host", "127.0.0.1", *options]
+                command = [
+                    home / "bin/spark-class",
+                    f"org.apache.spark.deploy.{role}",
+                    "--host",
+                    "127.0.0.1",
+                    *options,
+                ]
                 servers.append(subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
                 while is_free(port) and servers[0].poll() is None:
                     time.sleep(0.2)
-            yield {"spark_master": master, "spark_warehouse": folder / "warehouse", "spark_memory": "1g"}, folder
+            yield (
+                {"spark_master": master, "spark_warehouse": folder / "warehouse", "spark_memory": "1g"},
+                folder,
+            )
             session = pyspark.sql.SparkSession.builder.getOrCreate()
             assert session.sparkContext.master == master
             session.stop()
@@ -71,15 +91,27 @@ def assert_parity(spark, job):
     job.build(**spark.settings | {"export": "export"})
     for mart in MARTS:
         tables = [spark.exported(mart), pq.read_table(job.folder / "export" / f"{mart}.parquet")]
-        assert [(field.name, field.type) for field in tables[0].schema] == [(field.name, field.type) for field in tables[1].schema]
-        ours, theirs = (table.sort_by([(name, "ascending") for name in table.column_names[:4]]).to_pylist() for table in tables)
-        close = [{name: pytest.approx(value) if isinstance(value, float) else value for name, value in row.items()} for row in theirs]
+        assert [(field.name, field.type) for field in tables[0].schema] == [
+            (field.name, field.type) for field in tables[1].schema
+        ]
+        ours, theirs = (
+            table.sort_by([(name, "ascending") for name in table.column_names[:4]]).to_pylist() for table in tables
+        )
+        close = [
+            {name: pytest.approx(value) if isinstance(value, float) else value for name, value in row.items()}
+            for row in theirs
+        ]
         assert ours == close, mart
 
 
 MODES = {
     "orders": {"timezone": "America/New_York", "dimensions": {"channel": "channel"}},
-    "net lines": {"row_is": "line", "amount_is": "net", "timezone": "Europe/Berlin", "filter": "channel != 'test'"},
+    "net lines": {
+        "row_is": "line",
+        "amount_is": "net",
+        "timezone": "Europe/Berlin",
+        "filter": "channel != 'test'",
+    },
     "feed of lines": {"row_is": "line", **FEED},
 }
 
@@ -93,19 +125,36 @@ def test_mixed_files_give_the_oracles_marts(spark, job, mode):
         path = f"date={day:%Y-%m-%d}/it's {{a}}, [{number}] +%20.parquet"
         files[path] = [row for _ in range(3) for row in random_rows(random, day, clock)]
         write_file(random, spark.lake / path, files[path], clock, has_nanoseconds=False)
-    extra = {"channel": "web", "version": 1, "deleted": False, "order_date": datetime(2024, 3, 10, 7, tzinfo=UTC)}
+    extra = {
+        "channel": "web",
+        "version": 1,
+        "deleted": False,
+        "order_date": datetime(2024, 3, 10, 7, tzinfo=UTC),
+    }
     amounts = {"A": "1.000001", "B": "1.000001", "C": "0.5", "D": "NaN", "E": "Infinity"}
     files["ties.parquet"] = [
-        order(amount, category="tied", country=country, key=100 + ord(country), discount_rate=Decimal("0.123456"), **extra)
+        order(
+            amount,
+            category="tied",
+            country=country,
+            key=100 + ord(country),
+            discount_rate=Decimal("0.123456"),
+            **extra,
+        )
         for country, amount in amounts.items()
     ]
-    spark.write("ties.parquet", [row | {"amount": float(row["amount"]), "order_id": row["key"]} for row in files["ties.parquet"]])
+    spark.write(
+        "ties.parquet",
+        [row | {"amount": float(row["amount"]), "order_id": row["key"]} for row in files["ties.parquet"]],
+    )
     files["ties.parquet"] = [row | {"order_id": row["key"]} for row in files["ties.parquet"]]
     spark.write("_temporary/ignored.parquet", orders("1000"))
 
     outcome = spark.dbt("build") if mode == "orders" else spark.dbt("build", "--exclude-resource-type", "unit_test")
     assert outcome.success, outcome.log
-    oracle.assert_marts(lambda mart: spark.exported(mart).to_pylist(), oracle.kept_rows(files, spark.settings), spark.settings)
+    oracle.assert_marts(
+        lambda mart: spark.exported(mart).to_pylist(), oracle.kept_rows(files, spark.settings), spark.settings
+    )
     assert_parity(spark, job)
 
 
@@ -126,7 +175,11 @@ def test_the_public_data_sets(spark, job, name):
 
 def test_what_spark_cannot_honour_is_refused_by_name(spark):
     file = spark.write("a.parquet", orders("1"))
-    for name, value in {"freeze_before": "2024-01-01", "iceberg_catalog": "local", "memory_limit": "1GB"}.items():
+    for name, value in {
+        "freeze_before": "2024-01-01",
+        "iceberg_catalog": "local",
+        "memory_limit": "1GB",
+    }.items():
         spark.refused(f"Spark cannot honour sales_{name}", **{name: value})
     scan, gate = (("build", "--select", f"+{model}") for model in ("int_file_summaries", "int_gate"))
     shutil.copy(file, spark.lake / "b.parquet")

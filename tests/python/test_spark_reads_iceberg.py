@@ -16,7 +16,12 @@ pytestmark = [
 ]
 
 # The second package carries Iceberg's runtime for Spark 3.5, and the third Hadoop's S3 connector.
-PACKAGES = ["pyspark==3.5.*", "snowpark-connect-deps-iceberg==1.0.2", "sagemaker-pyspark==1.4.5", "py4j==0.10.9.7"]
+PACKAGES = [
+    "pyspark==3.5.*",
+    "snowpark-connect-deps-iceberg==1.0.2",
+    "sagemaker-pyspark==1.4.5",
+    "py4j==0.10.9.7",
+]
 READER = """
 import json, os, sys
 from pyspark.sql import SparkSession
@@ -37,7 +42,21 @@ def test_spark_reads_the_present_and_an_older_tag(job, s3, tmp_path):
     job.write("a.parquet", orders("2.000001") + orders("4", day="2024-02-05"))
     job.build()
 
-    subprocess.run(["uv", "pip", "install", "--quiet", "--no-deps", "--python", sys.executable, "--target", tmp_path / "spark", *PACKAGES], check=True)
+    subprocess.run(
+        [
+            "uv",
+            "pip",
+            "install",
+            "--quiet",
+            "--no-deps",
+            "--python",
+            sys.executable,
+            "--target",
+            tmp_path / "spark",
+            *PACKAGES,
+        ],
+        check=True,
+    )
     patterns = ("iceberg-spark-runtime-3.5_2.12*.jar", "hadoop-aws*.jar", "aws-java-sdk-bundle*.jar")
     config = {
         "spark.driver.extraClassPath": ":".join(str(next((tmp_path / "spark").rglob(pattern))) for pattern in patterns),
@@ -53,10 +72,25 @@ def test_spark_reads_the_present_and_an_older_tag(job, s3, tmp_path):
         "spark.hadoop.fs.s3a.aws.credentials.provider": "com.amazonaws.auth.EnvironmentVariableCredentialsProvider",
     }
     sql = "select day, total_orders, net_revenue from lab.for_spark.daily_sales {} order by day"
-    environment = {"PYTHONPATH": str(tmp_path / "spark"), "SPARK_HOME": str(tmp_path / "spark/pyspark"), "SPARK_LOCAL_IP": "127.0.0.1"}
+    environment = {
+        "PYTHONPATH": str(tmp_path / "spark"),
+        "SPARK_HOME": str(tmp_path / "spark/pyspark"),
+        "SPARK_LOCAL_IP": "127.0.0.1",
+    }
     done = subprocess.run(
-        [sys.executable, "-S", "-c", READER, json.dumps(config), sql.format(""), sql.format(f"version as of '{tag}'")],
-        cwd=tmp_path, env=os.environ | environment | {"SPARK_SCALA_VERSION": "2.12"}, capture_output=True, text=True,
+        [
+            sys.executable,
+            "-S",
+            "-c",
+            READER,
+            json.dumps(config),
+            sql.format(""),
+            sql.format(f"version as of '{tag}'"),
+        ],
+        cwd=tmp_path,
+        env=os.environ | environment | {"SPARK_SCALA_VERSION": "2.12"},
+        capture_output=True,
+        text=True,
     )
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout.splitlines()[-1]) == [

@@ -43,7 +43,10 @@ def test_amounts_of_every_type(job):
 
 
 def test_operands_are_widened_before_the_expression_sees_them(job):
-    job.settings |= {"row_is": "order", "columns": {"amount": "item.price * quantity", "discount_rate": "percent / 100"}}
+    job.settings |= {
+        "row_is": "order",
+        "columns": {"amount": "item.price * quantity", "discount_rate": "percent / 100"},
+    }
     for name, price, quantity, percent in [
         ("floats", (9.8, pa.float32()), (1000, pa.int16()), (10, pa.int8())),
         ("small", (100, pa.int8()), (100, pa.int8()), (10.0, pa.float32())),
@@ -96,7 +99,9 @@ def test_times_of_every_type_in_any_machine_zone(job):
     for names, day in ((instants, 30), (local, 31)):
         expected |= {name + suffix: date(2024, 3, day) for name in names for suffix in ("", "2")}
     assert dict(job.tuples("select category, day from daily_sales")) == expected
-    assert job.tuples("select reason, sum(row_count) from rejected_rows group by 1") == [("missing or unreadable date", 3)]
+    assert job.tuples("select reason, sum(row_count) from rejected_rows group by 1") == [
+        ("missing or unreadable date", 3)
+    ]
 
 
 def test_days_are_cut_right_around_clock_changes(job):
@@ -107,7 +112,13 @@ def test_days_are_cut_right_around_clock_changes(job):
     ]
     job.write("a.parquet", rows)
     job.build(timezone="Europe/Berlin")
-    assert job.gross_by("day") == {"2024-03-30": 1, "2024-03-31": 6, "2024-04-01": 8, "2024-10-27": 16, "2024-10-28": 32}
+    assert job.gross_by("day") == {
+        "2024-03-30": 1,
+        "2024-03-31": 6,
+        "2024-04-01": 8,
+        "2024-10-27": 16,
+        "2024-10-28": 32,
+    }
 
 
 def test_a_nested_int96_time_is_an_instant(job):
@@ -118,7 +129,9 @@ def test_a_nested_int96_time_is_an_instant(job):
 
 
 def test_an_order_id_is_the_same_in_any_type(job):
-    for name, id in enumerate([(7, pa.int32()), ("7", pa.string()), (7.0, pa.float64()), ("007", pa.string()), ("", pa.string())]):
+    for name, id in enumerate(
+        [(7, pa.int32()), ("7", pa.string()), (7.0, pa.float64()), ("007", pa.string()), ("", pa.string())]
+    ):
         typed(job, f"file{name}", order_id=id, category=("books", pa.string()))
     job.build(row_is="line")
     assert job.tuples("select total_orders, total_lines from daily_sales") == [(2, 5)]
@@ -137,11 +150,17 @@ def test_dimensions_from_struct_json_and_variant(job):
     job.write("a.parquet", orders("1"))
     duckdb.sql(f"""
         copy (
-            select *, {{'size': 'XL'}} as item, '{{"channel": "web"}}'::json as attributes, {{'tier': 3}}::variant as customer
+            select *, {{'size': 'XL'}} as item, '{{"channel": "web"}}'::json as attributes,
+                {{'tier': 3}}::variant as customer
             from '{job.lake}/a.parquet'
         ) to '{job.lake}/a.parquet'
     """)
-    dimensions = {"size": "item.size", "channel": "attributes.channel", "tier": "customer.tier", "order": "' Raw '"}
+    dimensions = {
+        "size": "item.size",
+        "channel": "attributes.channel",
+        "tier": "customer.tier",
+        "order": "' Raw '",
+    }
     dimensions["items"] = "list_sum(list_transform([1, 2], lambda x: x * order_id))"
     job.build(dimensions=dimensions)
     assert job.tuples('select size, channel, tier, "order", items, gross_revenue from daily_breakdown') == [

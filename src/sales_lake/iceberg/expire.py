@@ -32,4 +32,6 @@ def expire_states(table: Table, keep_days: int) -> None:
 def files_of(table: Table, snapshots: list[Snapshot]) -> set[str]:
     manifests = {each.manifest_path: each for snapshot in snapshots for each in snapshot.manifests(table.io)}
     entries = (entry for manifest in manifests.values() for entry in manifest.fetch_manifest_entry(table.io))
-    return {entry.data_file.file_path for entry in entries} | manifests.keys() | {each.manifest_list for each in snapshots}
+    return (
+        {entry.data_file.file_path for entry in entries} | manifests.keys() | {each.manifest_list for each in snapshots}
+    )

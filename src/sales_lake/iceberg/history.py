@@ -48,9 +48,13 @@ class History:
         if mart not in self.tables:
             raise Refusal(f"{mart} is not published. These are: {', '.join(sorted(self.tables))}.")
         moment = self.moment(state)
-        snapshots: list[Snapshot] = [each for each in states_of(self.tables[mart]) if time_of(each.timestamp_ms) <= moment]
+        snapshots: list[Snapshot] = [
+            each for each in states_of(self.tables[mart]) if time_of(each.timestamp_ms) <= moment
+        ]
         if not snapshots:
-            raise Refusal(f"{mart} has no state as old as {state}. See `sales-lake history` and sales_iceberg_keep_days.")
+            raise Refusal(
+                f"{mart} has no state as old as {state}. See `sales-lake history` and sales_iceberg_keep_days."
+            )
         return self.tables[mart].scan(snapshot_id=snapshots[-1].snapshot_id).to_arrow()
 
     def connect(self, sql: str, state: str) -> duckdb.DuckDBPyConnection:

@@ -14,10 +14,12 @@ import pyarrow as pa
 from pyiceberg.catalog import Catalog
 from pyiceberg.exceptions import CommitFailedException, TableAlreadyExistsError, ValidationException
 from pyiceberg.io.pyarrow import _dataframe_to_data_files, schema_to_pyarrow
+from pyiceberg.manifest import DataFile
 from pyiceberg.table import Table, Transaction
 from pyiceberg.table.snapshots import Operation, ancestors_of
 from pyiceberg.table.update.snapshot import ManageSnapshots
 from pyiceberg.transforms import MonthTransform
+from pyiceberg.types import DateType
 
 from sales_lake.errors import Refusal
 from sales_lake.iceberg.catalog import BUILD_ID, open_catalog, summary_value
@@ -136,12 +138,16 @@ def publish_mart(table: Table, mart: Mart, build: Build) -> bool:
     with table.transaction() as transaction:
         evolve(transaction, mart)
         metadata = transaction.table_metadata
-        summary = {BUILD_ID: build.id, SOURCE: build.source, STARTED_AT: str(build.started_at), DIGESTS: json.dumps(wanted)}
+        summary = {
+            BUILD_ID: build.id,
+            SOURCE: build.source,
+            STARTED_AT: str(build.started_at),
+            DIGESTS: json.dumps(wanted),
+        }
         # One snapshot for deletions and additions, so that no reader can travel to a half-made state.
         with transaction.update_snapshot(summary).overwrite() as snapshot:
             for task in table.scan().plan_files():
-                is_ours = task.file.spec_id == metadata.default_spec_id
-                if not is_ours or MonthTransform().to_human_string(None, task.file.partition[0]) not in unchanged:  # type: ignore[arg-type]
+                if task.file.spec_id != metadata.default_spec_id or month_of(task.file) not in unchanged:
                     snapshot.delete_data_file(task.file)
             counter, schema = itertools.count(), schema_to_pyarrow(metadata.schema(), include_field_ids=False)
             for batch in itertools.chain.from_iterable(map(mart.rows, sorted(wanted.keys() - unchanged))):
@@ -150,6 +156,10 @@ def publish_mart(table: Table, mart: Mart, build: Build) -> bool:
                     snapshot.append_data_file(file)
         ManageSnapshots(transaction).create_tag(snapshot.snapshot_id, build.id).commit()
     return True
+
+
+def month_of(file: DataFile) -> str:
+    return MonthTransform().to_human_string(DateType(), file.partition[0])
 
 
 def evolve(transaction: Transaction, mart: Mart) -> None:

@@ -18,7 +18,9 @@ def dataset(name: str, **types: str) -> alt.NamedData:
 
 def as_csv(rows: Rows) -> str:
     """Only dates and numbers: names reach the charts as a list, by their number."""
-    lines = [",".join(f"{value:.2f}" if name == "net_revenue" else str(value) for name, value in row.items()) for row in rows]
+    lines = [
+        ",".join(f"{value:.2f}" if name == "net_revenue" else str(value) for name, value in row.items()) for row in rows
+    ]
     return "\n".join([",".join(rows[0]), *lines])
 
 
@@ -36,10 +38,14 @@ def monthly_chart(months: Rows) -> alt.Chart:
     chart: alt.Chart = (
         cells("category", "country")
         .transform_aggregate(net_revenue="sum(net_revenue)", groupby=["month"])
-        .transform_calculate(kind=f"indexof({partial}, utcFormat(datum.month, '%Y-%m-%d')) < 0 ? 'Whole month' : 'Partial month'")
+        .transform_calculate(
+            kind=f"indexof({partial}, utcFormat(datum.month, '%Y-%m-%d')) < 0 ? 'Whole month' : 'Partial month'"
+        )
         .mark_bar(binSpacing=4 if len(months) < 40 else 0.5)
         .encode(
-            x=alt.X("utcyearmonth(month):T", title=None).axis(format="%b %Y", grid=False, tickCount=ticks, labelSeparation=8),
+            x=alt.X("utcyearmonth(month):T", title=None).axis(
+                format="%b %Y", grid=False, tickCount=ticks, labelSeparation=8
+            ),
             y=alt.Y("net_revenue:Q", title=None, axis=MONEY_AXIS),
             color=alt.Color("kind:N", title=None).scale(domain=["Whole month", "Partial month"], range=[BLUE, PALE]),
             tooltip=[alt.Tooltip("utcyearmonth(month):T", title="Month", format="%B %Y"), NET],
@@ -61,7 +67,9 @@ def ranking_chart(dimension: str, other: str, names: list[str]) -> alt.Chart:
         .encode(
             y=alt.Y("name:N", title=None, sort="-x").axis(domain=False, ticks=False, labelLimit=130, labelPadding=6),
             x=alt.X("net_revenue:Q", title=None, axis=MONEY_AXIS),
-            color=alt.condition(f"{dimension} < 0 || datum.{dimension} == {dimension}", alt.value(BLUE), alt.value(PALE)),
+            color=alt.condition(
+                f"{dimension} < 0 || datum.{dimension} == {dimension}", alt.value(BLUE), alt.value(PALE)
+            ),
             tooltip=[alt.Tooltip("name:N", title=dimension.title()), NET],
         )
         .properties(height=alt.Step(26))
@@ -74,7 +82,9 @@ def daily_chart() -> alt.Chart:
         alt.Chart(dataset("days", day="date", net_revenue="number"))
         .mark_bar(color=BLUE, binSpacing=0)
         .encode(
-            x=alt.X("utcyearmonthdate(day):T", title=None).axis(format="%-d %b %Y", grid=False, tickCount=6, labelSeparation=8),
+            x=alt.X("utcyearmonthdate(day):T", title=None).axis(
+                format="%-d %b %Y", grid=False, tickCount=6, labelSeparation=8
+            ),
             y=alt.Y("net_revenue:Q", title=None, axis=MONEY_AXIS),
             tooltip=[alt.Tooltip("utcyearmonthdate(day):T", title="Day", format="%a %-d %B %Y"), NET],
         )

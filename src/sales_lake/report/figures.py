@@ -23,7 +23,8 @@ QUERIES = {
     """,
     "months": """
         select *, lead(is_partial_month, 1, false) over (order by month desc) as follows_partial_month,
-            month - interval 1 year in (select month from monthly_totals where is_partial_month) as year_after_partial_month
+            month - interval 1 year in (select month from monthly_totals where is_partial_month)
+                as year_after_partial_month
         from monthly_totals where level = 'all' order by month desc
     """,
     "days": f"""
@@ -34,7 +35,8 @@ QUERIES = {
         where category not in (select category from monthly_sales) group by all order by 2 desc, 1 limit 12
     """,
     "regions": """
-        select region as name, sum(net_revenue) as net_revenue from region_rollup group by all order by 2 desc, 1 limit 12
+        select region as name, sum(net_revenue) as net_revenue from region_rollup
+        group by all order by 2 desc, 1 limit 12
     """,
     "lake": """
         select count(*) as files, max(modified_at) as newest_file_at,
@@ -68,9 +70,14 @@ CHOICES = """
     select {0}, least(row_number() over (order by sum(gross_revenue) desc, {0}) - 1, {1}) as choice
     from monthly_sales group by {0}
 """
+NAMES = """
+    select if(choice = $limit and count(*) > 1, 'The other ' || count(*), min({0})) as name
+    from {0}_choices group by choice order by choice
+"""
 CHOSEN = "inner join category_choices using (category) inner join country_choices using (country)"
 CELLS = f"""
-    select month, category_choices.choice as category, country_choices.choice as country, sum(net_revenue) as net_revenue
+    select month, category_choices.choice as category, country_choices.choice as country,
+        sum(net_revenue) as net_revenue
     from monthly_sales {CHOSEN} group by all order by all
 """
 RANKED = f"""
@@ -102,7 +109,6 @@ def read_figures(connection: duckdb.DuckDBPyConnection) -> dict[str, Any]:
     figures["ranked"] = fetch(connection, RANKED, limit=limit)
     figures["choices"] = {}
     for dimension in ("category", "country"):
-        sql = f"select if(choice = {limit} and count(*) > 1, format('The other {{:,}}', count(*)), min({dimension})) as name"
-        rows = fetch(connection, f"{sql} from {dimension}_choices group by choice order by choice")
+        rows = fetch(connection, NAMES.format(dimension), limit=limit)
         figures["choices"][dimension] = [row["name"] for row in rows]
     return figures

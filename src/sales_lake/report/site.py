@@ -47,7 +47,9 @@ def write_report(manifest: dict[str, Any], file: Path) -> None:
             raise Refusal("There are no marts to report on yet. Run `sales-lake build` first.")
         figures = read_figures(connection)
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("sales_lake.report", ""), autoescape=True, undefined=jinja2.StrictUndefined
+        loader=jinja2.PackageLoader("sales_lake.report", ""),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
     )
     environment.filters |= FILTERS
     page = environment.get_template("report.html").render(
@@ -55,7 +57,7 @@ def write_report(manifest: dict[str, Any], file: Path) -> None:
         settings=json.loads((figures["success"] or figures["builds"])[0]["settings"]),
         charts=make_charts(figures),
         definitions={doc["name"]: doc["block_contents"].replace("`", "") for doc in manifest["docs"].values()},
-        vega=vl_convert.javascript_bundle(vl_version=".".join(alt.VEGALITE_VERSION.split(".")[:2])),  # type: ignore[arg-type]
+        vega=vl_convert.javascript_bundle(vl_version=".".join(alt.VEGALITE_VERSION.split(".")[:2])),  # type: ignore[call-arg]
         now=datetime.now(UTC),
     )
     file.write_text(page, encoding="utf-8")
