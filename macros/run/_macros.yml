@@ -23,6 +23,8 @@ macros:
     description: Sets the time zone and the spill meter on a model's connection.
   - name: require_current_listing
     description: Refuses to scan files that were listed under other settings or SQL.
+  - name: require_whole_scan
+    description: Refuses to run the gate unless every scanning model has read the listed files.
   - name: require_gate
     description: Refuses to merge summaries that the gate has not accepted.
   - name: has_plugin

@@ -7,6 +7,35 @@
 {% endmacro %}
 
 
+{% macro require_whole_scan() %}
+    {#- Under --select, the gate must not accept files that one of the scanning models has yet to read. -#}
+    {% if execute and target.type == 'duckdb' %}
+        {% set listed = "select file_id from " ~ sales_lake.last_built('stg_files') ~ " where kind = 'data'" %}
+        {% set plan = 'select file_id from ' ~ sales_lake.last_built('int_file_plan') %}
+        {% set done = 'select file_id from ' ~ sales_lake.state_table('files_done') ~ " where model = 'model.sales_lake.{}'" %}
+        {% set ranked = listed ~ ' and ' ~ sales_lake.is_change_feed() %}
+        {% set sql %}
+            {% for wanted, present in [
+                (listed, plan),
+                (listed, 'select file_id from ' ~ sales_lake.last_built('int_file_days')),
+                ('select file_id from ' ~ sales_lake.last_built('int_file_days') ~ " where kind = 'data'", listed),
+                (plan, done.replace('{}', 'int_file_summaries')),
+                (plan ~ ' where needs_rows', done.replace('{}', 'int_file_rows')),
+                (plan ~ ' where needs_sample', done.replace('{}', 'int_file_samples')),
+                (ranked, done.replace('{}', 'int_repeated_keys')),
+                (done.replace('{}', 'int_repeated_keys'), ranked),
+            ] %}
+                {{ 'select' if loop.first else 'or' }} exists (from ({{ wanted }}) anti join ({{ present }}) using (file_id))
+            {% endfor %}
+        {% endset %}
+        {% do sales_lake.require_current_listing() %}
+        {% if sales_lake.value_of(sql) %}
+            {% do sales_lake.refuse('The listed lake has not been read in full. Run `dbt build`, or select +' ~ model.name ~ '.') %}
+        {% endif %}
+    {% endif %}
+{% endmacro %}
+
+
 {% macro require_gate() %}
     {#- Under --select, a model must not mix what the gate accepted with what a later, refused build read. -#}
     {% if execute and target.type == 'duckdb' %}

@@ -3,7 +3,8 @@
         {% do return(path.rstrip('/')) %}
     {% endif %}
     {% set path = modules.re.sub('^~(?=/|$)', env_var('HOME', '~'), path) %}
-    {% do return(adapter.dispatch('absolute_path', 'sales_lake')(path).rstrip('/')) %}
+    {% set is_plain = path.startswith('/') and not modules.re.search('//|/\\.\\.?(/|$)', path) %}
+    {% do return((path if is_plain else adapter.dispatch('absolute_path', 'sales_lake')(path)).rstrip('/')) %}
 {% endmacro %}
 
 

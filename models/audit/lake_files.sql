@@ -39,4 +39,7 @@ select * replace ('removed' as status, coalesce(removed_build_id, '{{ invocation
 from earlier
 where
     status = 'removed'
-    or (status = 'current' and file_id not in (select listed.file_id from listed where listed.status = 'current'))
+    or (status = 'current' and file_id not in (
+        select listed.file_id from listed
+        where listed.status = 'current'
+    ))

@@ -40,7 +40,7 @@ judged as (
     select
         *,
         case
-            {%- if is_change_feed() %}
+        {%- if is_change_feed() %}
                 when key_number is null then {{ status_code('missing key') }}
                 when version is null then {{ status_code('missing version') }}
                 when is_deleted then {{ status_code('deleted') }}

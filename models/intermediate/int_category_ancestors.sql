@@ -11,9 +11,18 @@ with recursive listed as (
 ),
 
 spellings as (
-    select category_key, category as spelling, 1 as preference from listed
+    select
+        category_key,
+        category as spelling,
+        1 as preference
+    from listed
     union all
-    select parent_key, parent, 2 from listed where parent_key is not null
+    select
+        parent_key,
+        parent,
+        2
+    from listed
+    where parent_key is not null
 ),
 
 nodes as (
@@ -35,11 +44,18 @@ links as (
 ),
 
 paths (category_key, ancestor_key, distance) as (
-    select category_key, category_key as ancestor_key, 0 as distance from nodes
+    select
+        category_key,
+        category_key as ancestor_key,
+        0 as distance
+    from nodes
 
     union all
 
-    select paths.category_key, links.parent_key, paths.distance + 1
+    select
+        paths.category_key,
+        links.parent_key,
+        paths.distance + 1
     from paths
     inner join links on paths.ancestor_key = links.category_key
     where paths.distance <= {{ max_depth }} and (paths.distance = 0 or paths.ancestor_key != paths.category_key)

@@ -14,13 +14,29 @@ with summaries as (
 ),
 
 slices as (
-    select file_id, day, status, row_count, net_amount, min_currency, max_currency, null as superseded_digest
+    select
+        file_id,
+        day,
+        status,
+        row_count,
+        net_amount,
+        min_currency,
+        max_currency,
+        null as superseded_digest
     from summaries
     where row_count > 0
 
     union all
 
-    select file_id, day, 'superseded', sum(superseded_rows), null, null, null, sum(superseded_digest)
+    select
+        file_id,
+        day,
+        'superseded',
+        sum(superseded_rows),
+        null,
+        null,
+        null,
+        sum(superseded_digest)
     from summaries
     where superseded_rows > 0
     group by file_id, day

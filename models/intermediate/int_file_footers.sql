@@ -76,7 +76,10 @@ time_ranges as (
         {{ as_day('min(chunk.stats_min_value)', 'VARCHAR') }} as first_day,
         {{ as_day('max(chunk.stats_max_value)', 'VARCHAR') }} as last_day,
         bool_and(chunk.stats_null_count is not distinct from 0) as has_no_nulls
-    from (select footers.file_id, unnest(footers.time_chunks) as chunk from footers) as chunks
+    from (select
+        footers.file_id,
+        unnest(footers.time_chunks) as chunk
+    from footers) as chunks
     group by file_id
     -- Only between the years 1 and 9999 do the statistics, which are text, sort as times do.
     having bool_and(coalesce(

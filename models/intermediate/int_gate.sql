@@ -1,4 +1,7 @@
-{{ config(meta={'period': 'day'}, pre_hook='{{ sales_lake.find_double_deliveries() }}') }}
+{{ config(
+    meta={'period': 'day'},
+    pre_hook='{{ sales_lake.require_whole_scan() }}{{ sales_lake.find_double_deliveries() }}'
+) }}
 
 {%- set freeze_before = setting('freeze_before') %}
 

@@ -28,10 +28,13 @@ line_cells as (
 -- A place is a month, a category and a country. Numbers for them keep the large tables below narrow.
 places as (
     select
-        *,
+        month,
+        category_key,
+        country_key,
         cast(row_number() over (order by month, category_key, country_key) as integer) as place,
         cast(dense_rank() over (order by month, country_key) as integer) as market
-    from (select distinct line_cells.month, line_cells.category_key, line_cells.country_key from line_cells) as distinct_places
+    from line_cells
+    group by month, category_key, country_key
 ),
 
 placed_cells as (
@@ -42,7 +45,8 @@ placed_cells as (
         places.place
     from line_cells
     inner join places
-        on line_cells.month = places.month
+        on
+            line_cells.month = places.month
             and line_cells.category_key = places.category_key
             and line_cells.country_key = places.country_key
 ),
@@ -143,21 +147,36 @@ international_places as (
     from orders
     inner join places on orders.place = places.place
     semi join spread_orders
-        on places.month = spread_orders.month
+        on
+            places.month = spread_orders.month
             and orders.order_number = spread_orders.order_number
             and orders.order_text is not distinct from spread_orders.order_text
             and spread_orders.is_international
 ),
 
 repeats as (
-    select month, 'all' as level, '' as name_key, repeats from market_repeats
+    select
+        month,
+        'all' as level,
+        '' as name_key,
+        repeats
+    from market_repeats
     union all
-    select market_repeats.month, 'country', markets.country_key, market_repeats.domestic_repeats
+    select
+        market_repeats.month,
+        'country',
+        markets.country_key,
+        market_repeats.domestic_repeats
     from market_repeats
     inner join markets on market_repeats.market = markets.market
     {%- for level in ['category', 'country'] %}
         union all
-        select month, '{{ level }}', {{ level }}_key, count(*) - 1 from international_places
+        select
+            month,
+            '{{ level }}',
+            {{ level }}_key,
+            count(*) - 1
+        from international_places
         group by month, {{ level }}_key, order_number, order_text
     {%- endfor %}
 )

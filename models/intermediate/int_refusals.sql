@@ -25,19 +25,28 @@ files as (
     group by all
 ),
 
-unread_files as (
-    select
-        min(files.path) || ' has not been read in full. Run `dbt build` with no selection.' as problem
+miscounted_files as (
+    select min(files.path) || ' gave another number of rows than its footer states. Replace the file.' as problem
     from files
-    left join {{ file_plan() }} as plan on files.file_id = plan.file_id
-    where plan.file_id is null or plan.row_count != files.rows_read
+    inner join {{ file_plan() }} as plan on files.file_id = plan.file_id
+    where plan.row_count != files.rows_read
     having count(*) > 0
 ),
 
 rejections as (
-    select path, rows_read, rows_rejected, main_reason from files
+    select
+        path,
+        rows_read,
+        rows_rejected,
+        main_reason
+    from files
     union all
-    select 'the lake', sum(rows_read), sum(rows_rejected), max_by(main_reason, rows_rejected) from files
+    select
+        'the lake',
+        sum(rows_read),
+        sum(rows_rejected),
+        max_by(main_reason, rows_rejected)
+    from files
 ),
 
 too_many_rejections as (
@@ -62,7 +71,10 @@ emptied_days as (
         and outcome = 'kept'
         and day >= date '{{ setting("freeze_before") or "0001-01-01" }}'
         and path not in (select files.path from files)
-        and day not in (select lake.day from lake where lake.outcome = 'kept')
+        and day not in (
+            select lake.day from lake
+            where lake.outcome = 'kept'
+        )
     having count(*) > 0
 ),
 
@@ -91,7 +103,11 @@ order_lines as (
         || ' sampled rows repeat the id, time and country of another. Set sales_row_is to line,'
         || ' or to order if each row is a whole order.' as problem
     from {{ ref('int_file_samples') }}
-    where file_id in (select plan.file_id from {{ file_plan() }} as plan where plan.needs_sample)
+    where
+        file_id in (
+            select plan.file_id from {{ file_plan() }} as plan
+            where plan.needs_sample
+        )
     having sum(repeated_rows) > 0.05 * sum(sampled_rows)
 ),
 
@@ -124,7 +140,7 @@ second_regions as (
     having count(distinct {{ folded('region') }}) > 1
 )
 
-select * from unread_files
+select * from miscounted_files
 union all
 select * from too_many_rejections
 union all

@@ -19,7 +19,15 @@ versions as (
         inner join files on file_rows.file_id = files.file_id
         where file_rows.version is not null and file_rows.key_number is not null and {{ in_changed_keys() }}
     {%- else -%}
-        select file_rows.file_id, file_rows.day, file_rows.cell_id, files.path_order, 0 as file_row, 0 as key_number, '' as key_text, 0 as version
+        select
+            file_rows.file_id,
+            file_rows.day,
+            file_rows.cell_id,
+            files.path_order,
+            0 as file_row,
+            0 as key_number,
+            '' as key_text,
+            0 as version
         from {{ file_rows }} as file_rows
         cross join files
         where false

@@ -29,7 +29,8 @@ corrected as (
         cast(totals.orders_in_cells + coalesce(corrections.order_count, 0) as bigint) as total_orders
     from totals
     left join corrections
-        on totals.month = corrections.month
+        on
+            totals.month = corrections.month
             and totals.level = corrections.level
             and {{ folded('totals.name') }} = corrections.name_key
 ),
@@ -62,7 +63,8 @@ from corrected as this_month
 cross join coverage
 {%- for earlier, months in {'month_before': 1, 'year_before': 12}.items() %}
     left join totals as {{ earlier }}
-        on this_month.level = {{ earlier }}.level
+        on
+            this_month.level = {{ earlier }}.level
             and this_month.name = {{ earlier }}.name
             and cast(this_month.month - interval {{ months }} month as date) = {{ earlier }}.month
             and {{ earlier }}.net_revenue > 0

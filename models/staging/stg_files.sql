@@ -52,7 +52,8 @@ problems as (
         || ' or leave the whole folder out with sales_exclude.' as problem
     from table_folders
     inner join classified
-        on table_folders.folder in ('', classified.path)
+        on
+            table_folders.folder in ('', classified.path)
             or left(classified.path, length(table_folders.folder) + 1) = table_folders.folder || '/'
     where classified.kind = 'data'
     having count(*) > 0

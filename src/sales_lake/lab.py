@@ -22,20 +22,24 @@ def running_lab(folder: Path, port: int) -> Iterator[dict[str, str]]:
         raise Refusal(f"Port {port} is taken. Choose another with --port.")
     s3, catalog, master, volume, filer = range(port, port + 5)
     keys = {"AWS_ACCESS_KEY_ID": "lab", "AWS_SECRET_ACCESS_KEY": secrets.token_hex(16)}
-    options = f"""
-        -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -master.peers=none -master.port={master}
-        -master.volumeSizeLimitMB=256 -volume.max=100 -volume.port={volume} -filer.port={filer}
-        -s3 -s3.port={s3} -s3.port.iceberg={catalog}
-    """
+    # In one process, the filer would be redirected to its master, which can leave that spinning on a core.
+    roles = [
+        f"server -master.port={master} -master.peers=none -master.telemetry=false -master.volumeSizeLimitMB=256 "
+        f"-volume.port={volume} -volume.max=100 -dir=.",
+        f"filer -master=127.0.0.1:{master}.{master + 10000} -port={filer} -defaultStoreDir=. "
+        f"-s3 -s3.ip.bind=127.0.0.1 -s3.port={s3} -s3.port.iceberg={catalog}",
+    ]
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "server.log").open("w") as log:
-        command = ["weed", "server", f"-dir={folder}", *options.split()]
-        server = subprocess.Popen(command, env=os.environ | keys, stdout=log, stderr=log)
+        commands = [["weed", *role.split(), "-ip=127.0.0.1", "-ip.bind=127.0.0.1"] for role in roles]
+        servers = [
+            subprocess.Popen(each, cwd=folder, env=os.environ | keys, stdout=log, stderr=log) for each in commands
+        ]
     try:
         deadline = time.monotonic() + 90
-        while not (is_listening(s3) and is_listening(catalog)):
-            if server.poll() is not None or time.monotonic() > deadline:
-                raise Refusal(f"SeaweedFS did not start. See {folder / 'server.log'}.")
+        while not all(map(is_listening, (s3, catalog, volume))):
+            if any(server.poll() is not None for server in servers) or time.monotonic() > deadline:
+                raise Refusal(f"SeaweedFS did not start:\n{(folder / 'server.log').read_text()[-1000:]}")
             time.sleep(0.1)
         buckets = "s3.bucket.create -name lake\ns3tables.bucket -create -name warehouse -account 000000000000\n"
         subprocess.run(["weed", "shell", f"-master=127.0.0.1:{master}"], input=buckets, text=True, capture_output=True)
@@ -49,8 +53,9 @@ def running_lab(folder: Path, port: int) -> Iterator[dict[str, str]]:
             "PYICEBERG_CATALOG__LAB__S3__REGION": "us-east-1",
         }
     finally:
-        server.kill()
-        server.wait()
+        for server in servers:
+            server.kill()
+            server.wait()
 
 
 def is_listening(port: int) -> bool:

@@ -3,6 +3,8 @@
 import os
 import re
 import shutil
+import threading
+from multiprocessing.context import BaseContext
 from pathlib import Path
 
 from sales_lake.errors import Refusal
@@ -42,6 +44,12 @@ def run_dbt(arguments: list[str]) -> int:
     if isinstance(result.exception, DbtUsageException):
         raise Refusal(str(result.exception))
     return 0 if result.success else 2 if result.exception else 1
+
+
+def use_thread_locks() -> None:
+    """dbt guards its threads with process semaphores, which need /dev/shm. AWS Lambda has none."""
+    for name in ("Lock", "RLock"):
+        setattr(BaseContext, name, staticmethod(getattr(threading, name)))
 
 
 def copy_project(folder: Path) -> None:

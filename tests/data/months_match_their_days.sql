@@ -1,17 +1,47 @@
 -- Every monthly mart, at every level, adds up to the days of its month.
 with parts as (
-    select 'days' as part, {{ month_of('day') }} as month, total_lines, gross_revenue, net_revenue
+    select
+        'days' as part,
+        {{ month_of('day') }} as month,
+        total_lines,
+        gross_revenue,
+        net_revenue
     from {{ ref('daily_sales') }}
     union all
-    select 'cells', month, total_lines, gross_revenue, net_revenue from {{ ref('monthly_sales') }}
+    select
+        'cells',
+        month,
+        total_lines,
+        gross_revenue,
+        net_revenue
+    from {{ ref('monthly_sales') }}
     union all
-    select level, month, total_lines, gross_revenue, net_revenue from {{ ref('monthly_totals') }}
+    select
+        level,
+        month,
+        total_lines,
+        gross_revenue,
+        net_revenue
+    from {{ ref('monthly_totals') }}
     union all
-    select 'regions', month, total_lines, gross_revenue, net_revenue from {{ ref('region_rollup') }}
+    select
+        'regions',
+        month,
+        total_lines,
+        gross_revenue,
+        net_revenue
+    from {{ ref('region_rollup') }}
     union all
-    select 'roots', month, total_lines, gross_revenue, net_revenue from {{ ref('category_rollup') }}
+    select
+        'roots',
+        month,
+        total_lines,
+        gross_revenue,
+        net_revenue
+    from {{ ref('category_rollup') }}
     where {{ folded('category') }} not in (
-        select tree.category_key from {{ ref('int_category_ancestors') }} as tree where tree.distance > 0
+        select tree.category_key from {{ ref('int_category_ancestors') }} as tree
+        where tree.distance > 0
     )
 ),
 

@@ -135,6 +135,16 @@ def test_select_cannot_mix_old_listings_with_new_settings(behind):
     assert behind.gross == 3
 
 
+def test_select_cannot_pass_the_gate_without_the_order_ids(job):
+    job.settings["row_is"] = "line"
+    job.write("a.parquet", orders("1"))
+    job.build()
+    job.write("b.parquet", orders("2", first_id=2))
+    job.refused("has not been read", command=("run", "--select", "+int_file_summaries+"))
+    job.build()
+    assert job.value("select total_orders from daily_sales") == 2
+
+
 def test_retry_finishes_a_refused_build(own_job):
     own_job.write("a.parquet", orders(*["1"] * 10, discount_rate=2) + orders("5", first_id=99))
     assert not own_job.dbt("build").success

@@ -18,6 +18,7 @@ CHOICES = {
 STOPS = [
     "stg_files",
     "int_file_summaries",
+    "int_file_rows",
     "int_repeated_keys",
     "int_gate",
     "int_accepted_sales",
@@ -76,7 +77,8 @@ class History:
     def interrupt(self):
         """Leaves the state as a build would that died after some model, or that was refused."""
         if self.random.random() < 0.7:
-            self.job.dbt("run", "--select", self.random.choice(["+", "+", ""]) + self.random.choice(STOPS))
+            before, after = self.random.choice([("+", ""), ("+", ""), ("+", "+"), ("", "+"), ("", "")])
+            self.job.dbt("run", "--select", before + self.random.choice(STOPS) + after)
         else:
             self.job.dbt("run", max_rejected_share=0, allow_removals=False)
 
