@@ -1,6 +1,9 @@
 """The benchmark's command line."""
 
 import argparse
+import re
+import shutil
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -35,23 +38,35 @@ def scale(work: Path, shapes: list[str], rows: int) -> None:
                 bench.one_more_day(is_late=False)
 
 
+def advise(bench: Bench) -> None:
+    (bench.folder / "sales.duckdb").unlink(missing_ok=True)
+    bench.command("sales-lake", "dbt", "parse")
+    bench.report("sales-lake advise", partial(bench.command, "sales-lake", "advise"))
+    print(*re.findall("Estimate:.*", (bench.folder / "output.log").read_text()))
+    bench.first_build()
+
+
 def features(bench: Bench) -> None:
     bench.first_build()
     bench.command("sales-lake", "dbt", "parse")
-    for arguments in (["build"], ["docs"], ["verify"], ["advise"], ["query", "from monthly_totals"]):
+    for arguments in (["build"], ["docs"], ["verify"], ["query", "from monthly_totals"]):
         bench.report(f"sales-lake {arguments[0]}", partial(bench.command, "sales-lake", *arguments))
     bench.environment["SALES_ICEBERG_CATALOG"] = "local"
-    bench.command("sales-lake", "build", "--full-refresh", "--select", "iceberg_tables")
-    bench.report("Iceberg, nothing new", lambda: bench.command("sales-lake", "build"))
+    shutil.rmtree(bench.folder / "sales_iceberg", ignore_errors=True)
+    bench.report("Iceberg, first publication", partial(bench.command, "sales-lake", "build"))
+    bench.report("Iceberg, nothing new", partial(bench.command, "sales-lake", "build"))
+    del bench.environment["SALES_ICEBERG_CATALOG"]
+    bench.as_package()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     parser.add_argument(
         "suite",
-        choices=["compare", "goals", "scale", "features"],
+        choices=["compare", "goals", "scale", "advise", "features"],
         help="compare: one lake beside the peers; goals: every speed goal; "
-        "scale: each shape at a tenth of its size and in full; features: the other commands",
+        "scale: each shape at a tenth of its size and in full; advise: its estimate beside a real build; "
+        "features: the other commands",
     )
     parser.add_argument("--rows", type=row_count, help="such as 2M or 1B (default: 1B for goals, else 20M)")
     parser.add_argument("--shape", choices=SHAPES, action="append", help="default: daily, or all for scale")
@@ -64,9 +79,10 @@ def main() -> None:
     elif options.suite == "scale":
         scale(work, options.shape or list(SHAPES), rows)
     else:
+        suites: dict[str, Callable[[Bench], None]] = {"advise": advise, "features": features}
+        suites["compare"] = partial(compare, with_spark=options.spark)
         for shape in options.shape or ["daily"]:
-            bench = Bench(work, shape, rows)
-            compare(bench, options.spark) if options.suite == "compare" else features(bench)
+            suites[options.suite](Bench(work, shape, rows, repeat=options.suite == "compare"))
 
 
 main()

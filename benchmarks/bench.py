@@ -1,5 +1,6 @@
 """One lake, and each contender run on it."""
 
+import json
 import shutil
 import sys
 from collections.abc import Callable, Iterator
@@ -101,6 +102,16 @@ class Bench:
         finally:
             for file in self.lake.glob("*/added-*"):
                 file.unlink()
+
+    def as_package(self) -> Measure:
+        project = self.folder / "consumer"
+        shutil.copytree(HERE.parent / "examples/consumer", project, dirs_exist_ok=True)
+        (project / "packages.yml").write_text(f"packages: [local: {json.dumps(str(HERE.parent))}]")
+        (project / "dbt_project.yml").write_text(
+            "{name: shop, profile: shop, flags: {send_anonymous_usage_stats: false}}"
+        )
+        self.command("dbt", "deps", "--project-dir", str(project), "--profiles-dir", str(project))
+        return self.from_scratch("As a package, first build", project, "shop.duckdb")
 
     def empty_project(self) -> Measure:
         return self.from_scratch("An empty dbt project", HERE / "plain_dbt/empty", "plain.duckdb")

@@ -1,6 +1,5 @@
 """Every speed goal beside its measured ratio."""
 
-import json
 import os
 import tempfile
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from unittest import mock
 import s3fs
 
 from benchmarks.bench import Bench
+from benchmarks.chart import draw_chart
 from sales_lake.lab import running_lab
 
 # Sales Lake sizes itself for this much memory, as it does in a container with that limit.
@@ -45,10 +45,7 @@ def large(work: Path, rows: int) -> Iterator[Goal]:
     yield Goal("Peak memory of that first build", ours.megabytes, 400, " MB")
     zoned = Bench(work, "daylight-saving", rows).first_build()
     yield Goal("That first build in a zone with daylight saving, against UTC", zoned.seconds / ours.seconds, 1.7, "x")
-    chart = {"Sales Lake": ours.seconds, "Sales Lake, one late file": late.seconds} | {
-        n: p.seconds for n, p in peers.items()
-    }
-    (work / "first_build.json").write_text(json.dumps(chart))
+    draw_chart({"Sales Lake": ours, "Sales Lake, one late file": late} | peers, size, work / "first_build.svg")
 
 
 def small(work: Path, rows: int) -> Iterator[Goal]:

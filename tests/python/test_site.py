@@ -148,7 +148,7 @@ def test_many_categories_and_countries_keep_the_site_small(job):
         labels = page.locator("#monthly [aria-roledescription=bar]")
         expect(labels.first).to_be_attached()
         shown = [
-            float(label.rpartition(": ")[2].replace(",", ""))
+            float(re.search(r"Net revenue: ([\d,.]+)", label)[1].replace(",", ""))
             for label in labels.evaluate_all("all => all.map(bar => bar.ariaLabel)")
         ]
         assert sum(shown) == job.value(f"select sum(amount) from '{job.lake}/a.parquet'")

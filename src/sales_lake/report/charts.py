@@ -1,5 +1,6 @@
 """The report's charts, as Vega-Lite. Times use the `utc…` units, so the reader's zone moves no date."""
 
+from datetime import date
 from typing import Any
 
 import altair as alt
@@ -34,18 +35,20 @@ def cells(*dimensions: str) -> alt.Chart:
 
 def monthly_chart(months: Rows) -> alt.Chart:
     partial = [str(month["month"]) for month in months if month["is_partial_month"]]
-    ticks = {"interval": "month", "step": next((step for step in (1, 3, 6) if len(months) <= 15 * step), 12)}
+    first, last = (month["month"].year * 12 + month["month"].month - 1 for month in (months[-1], months[0]))
+    labels = [f"{date(index // 12, index % 12 + 1, 1):%b %Y}" for index in range(max(first, last - 1200), last + 1)]
     chart: alt.Chart = (
         cells("category", "country")
         .transform_aggregate(net_revenue="sum(net_revenue)", groupby=["month"])
         .transform_calculate(
             kind=f"indexof({partial}, utcFormat(datum.month, '%Y-%m-%d')) < 0 ? 'Whole month' : 'Partial month'"
         )
-        .mark_bar(binSpacing=4 if len(months) < 40 else 0.5)
+        .transform_calculate(label="utcFormat(datum.month, '%b %Y')")
+        .mark_bar()
         .encode(
-            x=alt.X("utcyearmonth(month):T", title=None).axis(
-                format="%b %Y", grid=False, tickCount=ticks, labelSeparation=8
-            ),
+            x=alt.X("label:O", title=None)
+            .scale(domain=labels)
+            .axis(labelAngle=0, labelOverlap="greedy", labelSeparation=12, ticks=False, labelPadding=6),
             y=alt.Y("net_revenue:Q", title=None, axis=MONEY_AXIS),
             color=alt.Color("kind:N", title=None).scale(domain=["Whole month", "Partial month"], range=[BLUE, PALE]),
             tooltip=[alt.Tooltip("utcyearmonth(month):T", title="Month", format="%B %Y"), NET],
@@ -103,9 +106,11 @@ def make_charts(figures: dict[str, Any]) -> dict[str, Any]:
         "countries": ranking_chart("country", "category", figures["choices"]["country"]),
         "daily": daily_chart(),
     }
+    if len(figures["choices"]["category"]) == 1:
+        del charts["categories"]
     specs = {
         name: chart.add_params(alt.param("category", value=-1), alt.param("country", value=-1))
-        .properties(width="container")
+        .properties(width="container", autosize=alt.AutoSizeParams(type="fit-x", contains="padding"))
         .configure(font="system-ui, sans-serif", background="transparent")
         .configure_view(stroke=None)
         .configure_axis(labelColor=INK, labelFontSize=12, gridColor=GRID, domainColor=PALE, tickColor=PALE)

@@ -1,6 +1,7 @@
 """Writes the site: index.html is the report, and dbt.html is dbt's docs. Neither loads anything else."""
 
 import json
+import re
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -70,6 +71,9 @@ def write_dbt_docs(manifest: dict[str, Any], target: Path, file: Path) -> None:
     }
     catalog = json.loads((target / "catalog.json").read_bytes())
     page = (target / "index.html").read_text(encoding="utf-8")
+    # Two flaws in dbt's page would each make the browser ask for a file that is not there.
+    page = re.sub(r'(?<=\s)(xlink:href=\\?"\{\{)', r'xlink:href="" ng-attr-\1', page)
+    page = re.sub(r'(rel="shortcut icon" href=")[^"]*', r"\1data:,", page)
     for name, data in (("CATALOG", catalog), ("MANIFEST", manifest)):
         page = page.replace(f'"{name}.JSON INLINE DATA"', str(htmlsafe_json_dumps(data, separators=(",", ":"))))
     file.write_text(page, encoding="utf-8")
