@@ -80,7 +80,6 @@
                     from {{ sales_lake.relation_of(parent) }} as parent group by all
                 {% endif %}
             )
-            where period between '0001-01-01' and '9999-12-31'
         {% endfor %}
     )
     group by all

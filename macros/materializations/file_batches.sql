@@ -5,7 +5,7 @@
 
 
 {% macro unread_files(node) -%}
-    {%- set max_bytes, max_files = node.config.meta.get('batch_bytes', 512 * 2**20), 2000 -%}
+    {%- set max_bytes, max_files = node.config.meta.get('batch_bytes', 2**30), 2000 -%}
     with unread as (
         select
             *,

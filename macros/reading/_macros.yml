@@ -89,6 +89,8 @@ macros:
     description: The same for a change feed's key, which may have several parts.
   - name: as_day
     description: SQL for the day of a date, time or ISO text in `sales_timezone`.
+  - name: real_day
+    description: SQL for a day, or null if it is outside the years 1 to 9999.
   - name: as_instant
     description: SQL for a zoned time, to the microsecond.
   - name: time_patterns

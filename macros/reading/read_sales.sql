@@ -13,13 +13,14 @@
         __file_row as file_row,
         {{ '__source_row as source_row,' if with_source_row }}
         {% if shape and shape.file.only_day -%}
-            __only_day
+            __only_day as day,
         {%- else -%}
             case
                 when {{ sales_lake.is_blank('__order_date', types.__order_date) }} then __partition_day
                 else {{ sales_lake.as_day('__order_date', types.__order_date, sales_lake.batch_days()) }}
-            end
-        {%- endif %} as day,
+            end as __any_day,
+            {{ sales_lake.real_day('__any_day') }} as day,
+        {%- endif %}
         __order_date as order_date,
         {% for name in ['category', 'country'] + sales_lake.dimension_columns() -%}
             {{ sales_lake.as_text('__' ~ name, types['__' ~ name]) }} as {{ name }},

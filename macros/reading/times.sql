@@ -12,6 +12,11 @@
 {% endmacro %}
 
 
+{% macro real_day(day) -%}
+    case when {{ day }} between date '0001-01-01' and date '9999-12-31' then {{ day }} end
+{%- endmacro %}
+
+
 {% macro as_instant(value, type) %}
     {% do return('make_timestamptz(epoch_ns(' ~ value ~ ') // 1000)' if type == 'TIMESTAMPTZ_NS' else value) %}
 {% endmacro %}

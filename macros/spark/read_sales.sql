@@ -72,7 +72,8 @@
     select
         __file_id as file_id,
         __file_row as file_row,
-        if({{ sales_lake.spark_is_blank('__order_date', types.__order_date) }}, __partition_day, cast({{ sales_lake.spark_time('__order_date', types.__order_date) }} as date)) as day,
+        if({{ sales_lake.spark_is_blank('__order_date', types.__order_date) }}, __partition_day, cast({{ sales_lake.spark_time('__order_date', types.__order_date) }} as date)) as __any_day,
+        {{ sales_lake.real_day('__any_day') }} as day,
         cast(__order_date as string) as order_date,
         {% for name in ['category', 'country'] + sales_lake.dimension_columns() -%}
             {{ texts['__' ~ name] }} as `{{ name }}`,

@@ -48,8 +48,7 @@ judged as (
             when not is_included then {{ status_code('filtered') }}
             when amount is null then {{ status_code('missing or unreadable amount') }}
             when is_discount_unreadable or not is_discount_valid then {{ status_code('discount outside 0 to 1') }}
-            when day is null or day not between date '0001-01-01' and date '9999-12-31'
-                then {{ status_code('missing or unreadable date') }}
+            when day is null then {{ status_code('missing or unreadable date') }}
             when gross_amount < 0.0 then {{ status_code('return') }}
             else {{ status_code('sale') }}
         end as status_code

@@ -48,7 +48,7 @@ select
     files.kind,
     files.size_bytes,
     files.modified_at,
-    case when slices.day between date '0001-01-01' and date '9999-12-31' then slices.day end as day,
+    slices.day,
     slices.status,
     case
         when slices.status in ('sale', 'return') then 'kept'

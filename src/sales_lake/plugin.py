@@ -42,7 +42,7 @@ class PlainErrors:
         try:
             return self.cursor.execute(*arguments)
         except duckdb.Error as error:
-            _, is_refusal, message = str(error).rpartition("errors.Refusal: ")
+            _, is_refusal, message = str(error).rpartition("Refusal: ")
             if is_refusal:
                 raise DbtRuntimeError(message) from None
             raise

@@ -81,14 +81,14 @@ class Job:
         return Outcome(result.success, "\n".join([*lines, str(result.exception or "")]))
 
     def build(self, *arguments, **settings):
-        outcome = self.dbt("build", *NO_UNIT_TESTS, *arguments, **settings)
+        outcome = self.dbt("build", "--no-write-json", *NO_UNIT_TESTS, *arguments, **settings)
         assert outcome.success, outcome.log
         return outcome.log
 
     def refused(self, *words, command=("build",), **settings):
         outcome = self.dbt(*command, *(NO_UNIT_TESTS if command[0] != "run" else ()), **settings)
         assert not outcome.success, outcome.log
-        assert "Traceback" not in outcome.log
+        assert "Traceback" not in outcome.log, outcome.log
         for word in words:
             assert word in outcome.log, outcome.log
         return outcome.log

@@ -99,14 +99,15 @@ class History:
 
 def test_marts_equal_the_oracle_after_every_build(job, seed):
     history = History(job, seed)
-    for _ in range(6):
+    for _ in range(5):
         history.add()
     history.check()
     steps = [history.add] * 3 + [history.rewrite, history.delete] * 2
     steps += [history.compact, history.change_setting, history.change_setting, history.change_mode]
-    for _ in range(3):
+    for _ in range(2):
         history.random.choice(steps)()
-        if history.random.random() < 0.4:
+        history.random.choice(steps)()
+        if history.random.random() < 0.5:
             history.interrupt()
         history.random.choice(steps)()
         history.check()

@@ -69,7 +69,7 @@ def test_nothing_new_takes_only_listing_requests(remote, s3, relay):
         list(pool.map(lambda id: remote.put(f"part={id % 40}/{id}.parquet", orders(str(id))), range(1100)))
     remote.build()
     assert remote.gross == 1099 * 1100 // 2
-    assert sum(".parquet" in request and request.startswith("GET") for request in relay.requests) == 1100
+    assert sum(request.startswith("GET") and "/sales/part" in request for request in relay.requests) == 1100
     relay.requests.clear()
     assert remote.dbt("build").success
     # Two pages of the lake, and one of the exports.

@@ -107,7 +107,7 @@ def test_the_report_fits_a_phone(site):
 def test_the_report_and_dbt_docs_link_both_ways(site):
     with visit(site / "index.html") as page:
         page.get_by_role("link", name="monthly_totals").click()
-        expect(page.get_by_text("Orders are counted once in each total")).to_be_visible()
+        expect(page.get_by_text("Orders are counted once in each total").first).to_be_visible()
         page.goto((site / "dbt.html").as_uri())
         page.get_by_role("link", name="sales report").click()
         expect(page.locator("h1")).to_have_text("Sales report")

@@ -105,7 +105,7 @@ def assert_parity(spark, job):
 
 
 MODES = {
-    "orders": {"timezone": "America/New_York", "dimensions": {"channel": "channel"}},
+    "orders": {"row_is": "order", "timezone": "America/New_York", "dimensions": {"channel": "channel"}},
     "net lines": {
         "row_is": "line",
         "amount_is": "net",

@@ -89,6 +89,7 @@ def test_times_of_every_type_in_any_machine_zone(job):
         typed(job, name, order_date=column, folder="date=2024-03-31/")
         typed(job, f"{name}2", {"write_statistics": False}, order_date=column, folder="date=2024-03-31/")
     typed(job, "int96", int96, order_date=(late, pa.timestamp("ns")))
+    typed(job, "far", order_date=(2**31 - 2, pa.date32()))
     typed(job, "old", order_date=(datetime(1969, 12, 31, 4, 59, tzinfo=UTC), pa.timestamp("us", "UTC")))
     for name, text in {"two_digits": "24-03-31", "ambiguous": "01/02/2024", "infinite": "infinity"}.items():
         typed(job, name, order_date=(text, pa.string()), folder="date=2024-03-31/")
@@ -100,7 +101,7 @@ def test_times_of_every_type_in_any_machine_zone(job):
         expected |= {name + suffix: date(2024, 3, day) for name in names for suffix in ("", "2")}
     assert dict(job.tuples("select category, day from daily_sales")) == expected
     assert job.tuples("select reason, sum(row_count) from rejected_rows group by 1") == [
-        ("missing or unreadable date", 3)
+        ("missing or unreadable date", 4)
     ]
 
 
