@@ -16,10 +16,15 @@
     {% endif %}
     {% do sales_lake.write_demo_lake() %}
     {% set folder = sales_lake.lake_root() %}
-    {% set last_id = sales_lake.value_of('select max(order_id) from read_parquet(' ~ sales_lake.as_pattern(sales_lake.text(folder)) ~ " || '/*/*.parquet')") %}
+    {% set last_id = sales_lake.value_of(
+        'select max(order_id) from read_parquet(' ~ sales_lake.as_pattern(sales_lake.text(folder)) ~ " || '/*/*.parquet')"
+    ) %}
     {% do sales_lake.write_demo_orders(folder, 'new_' ~ last_id, first_id=last_id + 1, orders=10000, days_back=(0, 0)) %}
     {% do sales_lake.write_demo_orders(folder, 'late_' ~ last_id, first_id=last_id + 10001, orders=190000, days_back=(120, 1)) %}
-    {% do log('Added 10,000 orders for today and 190,000 late ones for the last 120 days. Run `dbt build` to merge them.', info=true) %}
+    {% do log(
+        'Added 10,000 orders for today and 190,000 late ones for the last 120 days. Run `dbt build` to merge them.',
+        info=true
+    ) %}
 {% endmacro %}
 
 

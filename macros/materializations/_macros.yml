@@ -27,6 +27,8 @@ macros:
     description: A query for the size of the largest table that the model reads.
   - name: materialization_export_duckdb
     description: Writes the marts that changed to `sales_export` as Parquet.
+  - name: are_marts_tested
+    description: Whether this run includes every data test of the exported marts.
   - name: write_parquet
     description: Replaces a Parquet file with a query's rows, in one step.
   - name: mart_digest

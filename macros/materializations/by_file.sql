@@ -28,7 +28,12 @@
         {% endcall %}
         {% do adapter.commit() %}
         {% if loop.length > 1 %}
-            {% do log('{}: read {:,} of {:,} files'.format(model.name, batches[:loop.index] | sum('files'), batches | sum('files')), info=true) %}
+            {% do log(
+                '{}: read {:,} of {:,} files'.format(
+                    model.name, batches[:loop.index] | sum('files'), batches | sum('files')
+                ),
+                info=true
+            ) %}
         {% endif %}
     {% endfor %}
 

@@ -9,15 +9,17 @@
 
     {% set plan %}
         create or replace temp table changed_files as
-        select file_id, wanted.file_id is not null as is_wanted, known.file_id is not null as is_known, known.logic
+        select file_id, wanted.logic, known.logic as known_logic
         from (
-            select file_id from {{ done }} semi join {{ sales_lake.last_built('stg_files') }} using (file_id)
+            select file_id, logic || '{{ logic }}' as logic
+            from {{ done }} semi join {{ sales_lake.last_built('stg_files') }} using (file_id)
             where model = 'model.sales_lake.{{ model.config.meta.rows }}' and {{ sales_lake.is_change_feed() }}
         ) as wanted
         full join (select * from {{ done }} where model = '{{ model.unique_id }}') as known using (file_id);
         select
-            count(*) filter (is_wanted) as wanted, count(*) filter (is_wanted and logic = '{{ logic }}') as kept,
-            count(*) filter (is_wanted != is_known or logic != '{{ logic }}') as changed
+            count(logic) as wanted,
+            count(*) filter (logic = known_logic) as kept,
+            count(*) filter (logic is distinct from known_logic) as changed
         from changed_files
     {% endset %}
     {% set files = run_query(plan).rows[0] %}
@@ -28,20 +30,25 @@
         {% else %}
             {% set changed_keys %}
                 create or replace temp table changed_keys as
-                select {{ key }} from {{ rows }} where file_id in (select file_id from changed_files where not is_known)
+                select {{ key }} from {{ rows }} where file_id in (select file_id from changed_files where logic is distinct from known_logic)
                 union
-                select {{ key }} from {{ relation }} where file_id in (select file_id from changed_files where not is_wanted)
+                select {{ key }} from {{ relation }} where file_id in (select file_id from changed_files where logic is distinct from known_logic)
             {% endset %}
             {% do run_query(changed_keys) %}
         {% endif %}
         {% set filter = key ~ ' in (select ' ~ key ~ ' from changed_keys)' %}
         {% call statement('main') %}
-            {{ 'create or replace table ' ~ relation ~ ' as' if is_whole else 'delete from ' ~ relation ~ ' where ' ~ filter ~ '; insert into ' ~ relation }}
+            {% if is_whole %}
+                create or replace table {{ relation }} as
+            {% else %}
+                delete from {{ relation }} where {{ filter }};
+                insert into {{ relation }}
+            {% endif %}
             {{ sql.replace(sales_lake.in_changed_keys(), filter if files.wanted else 'false') }}
             ;
             delete from {{ done }} where model = '{{ model.unique_id }}';
             insert into {{ done }}
-            select '{{ model.unique_id }}', file_id, '{{ logic }}', '{{ invocation_id }}' from changed_files where is_wanted
+            select '{{ model.unique_id }}', file_id, logic, '{{ invocation_id }}' from changed_files where logic is not null
         {% endcall %}
     {% endif %}
 

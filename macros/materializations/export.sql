@@ -4,8 +4,8 @@
     {% set relation = this.incorporate(type='table') %}
     {% set written = [] %}
     {% do sales_lake.start_model() %}
-    {#- `dbt run` skips the tests, and only tested marts are exported. -#}
-    {% if flags.WHICH == 'build' %}
+    {% set is_tested = sales_lake.are_marts_tested() %}
+    {% if is_tested %}
         {% set folder = sales_lake.export_folder() %}
         {% do sales_lake.connect_to(folder) %}
         {% set files %}
@@ -15,7 +15,9 @@
                 on parse_filename(files.filename) = mart || '.parquet'
         {% endset %}
         {% do run_query('create or replace temp table marts as ' ~ sql) %}
-        {% set changed = run_query(files ~ (' except select * from ' ~ relation if load_cached_relation(relation) else '')).rows %}
+        {% set changed = run_query(
+            files ~ (' except select * from ' ~ relation if load_cached_relation(relation) else '')
+        ).rows %}
         {% do sales_lake.make_folder(folder) if changed %}
         {% for file in changed %}
             {% set mart = sales_lake.parent_tables() | selectattr('name', 'eq', file.mart) | first %}
@@ -27,9 +29,21 @@
         {% do sales_lake.connect_to(folder) if written %}
         {% do sales_lake.run_in_transaction('create or replace table ' ~ relation ~ ' as ' ~ files) if written %}
     {% endif %}
-    {% do sales_lake.finish_model(relation, written | length ~ ' files') %}
+    {% do sales_lake.finish_model(relation, written | length ~ ' files' if is_tested else 'untested, so not written') %}
     {% do return({'relations': [relation] if written else []}) %}
 {% endmaterialization %}
+
+
+{% macro are_marts_tested() %}
+    {#- In `dbt build` a failed test skips what follows it. `dbt run` and a selection can leave tests out. -#}
+    {% set marts = graph.nodes['model.sales_lake.exports'].depends_on.nodes %}
+    {% for id, test in graph.nodes.items() if selected_resources and id.startswith('test.') and id not in selected_resources %}
+        {% if test.config.enabled and test.depends_on.nodes | select('in', marts) | list %}
+            {% do return(false) %}
+        {% endif %}
+    {% endfor %}
+    {% do return(flags.WHICH == 'build') %}
+{% endmacro %}
 
 
 {% macro write_parquet(select, location) %}

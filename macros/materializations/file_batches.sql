@@ -30,7 +30,9 @@
     {% endset %}
     {% do run_query(sql) %}
     {% if (sales_lake.setting('source') or '').startswith('s3://') %}
-        {% do sales_lake.call_plugin('prefetch_footers', urls=run_query('select location from batch_files limit 2000').columns[0].values()) %}
+        {% do sales_lake.call_plugin(
+            'prefetch_footers', urls=run_query('select location from batch_files limit 2000').columns[0].values()
+        ) %}
     {% endif %}
 {% endmacro %}
 
@@ -81,12 +83,18 @@
 {% macro fit_table(relation, select, replace) %}
     {#- Adds and widens columns, so that no batch is rounded to the types of an earlier one. -#}
     {% if replace %}
-        {% do sales_lake.run_in_transaction('create or replace table ' ~ relation ~ ' as select * from (' ~ select ~ '\n) limit 0') %}
+        {% do sales_lake.run_in_transaction(
+            'create or replace table ' ~ relation ~ ' as select * from (' ~ select ~ '\n) limit 0'
+        ) %}
     {% else %}
         {% set present = sales_lake.types_of(relation) %}
-        {% for name, type in sales_lake.types_of('select * from ' ~ relation ~ ' union all by name (' ~ select ~ '\n)').items() if present.get(name) != type %}
+        {% set needed = sales_lake.types_of('select * from ' ~ relation ~ ' union all by name (' ~ select ~ '\n)') %}
+        {% for name, type in needed.items() if present.get(name) != type %}
             {% set column = sales_lake.identifier(name) %}
-            {% do run_query('alter table ' ~ relation ~ (' alter ' ~ column ~ ' type ' if name in present else ' add ' ~ column ~ ' ') ~ type) %}
+            {% do run_query(
+                'alter table ' ~ relation ~ (' alter ' ~ column ~ ' type ' if name in present else ' add ' ~ column ~ ' ')
+                ~ type
+            ) %}
         {% endfor %}
     {% endif %}
 {% endmacro %}

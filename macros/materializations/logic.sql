@@ -3,7 +3,11 @@
         The database's name is left out, so that renaming the file changes nothing. -#}
     {% set parts = [sales_lake.without_comments(sql.replace(adapter.quote(this.database), ''))] %}
     {% for parent in sales_lake.parent_tables() if parent.name not in except %}
-        {% do parts.append(sales_lake.value_of('select sum(hash(hash(parent)))::varchar from ' ~ sales_lake.relation_of(parent) ~ ' as parent')) %}
+        {% do parts.append(
+            sales_lake.value_of(
+                'select sum(hash(hash(parent)))::varchar from ' ~ sales_lake.relation_of(parent) ~ ' as parent'
+            )
+        ) %}
     {% endfor %}
     {% do return(local_md5(parts | join('|'))) %}
 {% endmacro %}

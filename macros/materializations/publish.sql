@@ -2,7 +2,7 @@
 {% materialization publish, adapter='duckdb' %}
     {% set catalog = sales_lake.setting('iceberg_catalog') %}
     {% set message = 'off' %}
-    {% if catalog and flags.WHICH == 'build' %}
+    {% if catalog and sales_lake.are_marts_tested() %}
         {% set marts = {} %}
         {% for name in run_query(sql).columns[0].values() %}
             {% do marts.update({name: sales_lake.last_built(name) | string}) %}

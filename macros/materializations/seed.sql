@@ -29,7 +29,8 @@
 
 {% macro load_missing_seeds() %}
     {#- So that a first `dbt run`, which loads no seeds, works too. -#}
-    {% for id, seed in graph.nodes.items() if id.startswith('seed.sales_lake.') and seed.config.meta.get('headers') and id not in selected_resources %}
+    {% for id, seed in graph.nodes.items() if id.startswith('seed.sales_lake.')
+        and seed.config.meta.get('headers') and id not in selected_resources %}
         {% do run_query(sales_lake.load_seed(seed)) if not adapter.get_relation(seed.database, seed.schema, seed.alias) %}
     {% endfor %}
 {% endmacro %}

@@ -5,6 +5,8 @@ macros:
       - name: minutes
         type: optional[float]
         description: How long a first build may take. 60 by default.
+  - name: verdict
+    description: The sentence that `advise` ends with.
   - name: largest_past_build
     description: The latest build that read at least half of this lake, or none.
   - name: file_patterns

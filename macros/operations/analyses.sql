@@ -19,7 +19,10 @@
         {% set files = ' from ' ~ plan ~ ' where path in (' ~ paths ~ ')' %}
         {% for key in run_query('select distinct batch_key::varchar' ~ files).columns[0].values() %}
             {% do sales_lake.open_batch('select *' ~ files ~ ' and batch_key = ' ~ key) %}
-            {% do parts.append('select columns(lambda name: name not in (\'order_date\', \'__any_day\')) from (' ~ sales_lake.without_batch_state(sales_lake.read_sales(with_source_row=true), plan) ~ ')') %}
+            {% do parts.append(
+                'select columns(lambda name: name not in (\'order_date\', \'__any_day\')) from ('
+                ~ sales_lake.without_batch_state(sales_lake.read_sales(with_source_row=true), plan) ~ ')'
+            ) %}
         {% else %}
             {% do sales_lake.open_batch('select *' ~ files) %}
             {% do parts.append('select *, null::json as source_row from (' ~ sales_lake.read_sales() ~ ')') %}

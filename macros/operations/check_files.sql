@@ -10,7 +10,10 @@
     {% endset %}
     {% for file in run_query(sql) %}
         {% do log('Reading ' ~ file.path, info=true) %}
-        {% do run_query('select max(hash(columns(*))) from read_parquet(' ~ sales_lake.text(file.pattern) ~ ', hive_partitioning = false)') %}
+        {% do run_query(
+            'select max(hash(columns(*))) from read_parquet(' ~ sales_lake.text(file.pattern)
+            ~ ', hive_partitioning = false)'
+        ) %}
     {% endfor %}
     {% do log('Every file that the build has yet to read is whole.', info=true) %}
 {% endmacro %}

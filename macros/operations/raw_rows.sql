@@ -1,6 +1,8 @@
 {% macro create_raw_rows() %}
     {#- The temporary view raw_rows: every row in the lake now, from a fresh listing and fresh footers. -#}
-    {% do sales_lake.open_batch('select *, 0 as file_id from (' ~ sales_lake.list_files() ~ ') where ' ~ sales_lake.file_kind('path') ~ " = 'data'") %}
+    {% do sales_lake.open_batch(
+        'select *, 0 as file_id from (' ~ sales_lake.list_files() ~ ') where ' ~ sales_lake.file_kind('path') ~ " = 'data'"
+    ) %}
     {% set sql %}
         create or replace temp table raw_files as
         with files as (select *, {{ sales_lake.partition_keys('path') }} as partition_keys from batch_files)
@@ -16,7 +18,8 @@
     {% set parts = [] %}
     {% for group in run_query(sql) %}
         {% set columns = [] %}
-        {% for name, type in sales_lake.types_of('from read_parquet(' ~ sales_lake.text(group.pattern) ~ ', hive_partitioning = false, binary_as_string = true)').items() %}
+        {% set file = 'read_parquet(' ~ sales_lake.text(group.pattern) ~ ', hive_partitioning = false, binary_as_string = true)' %}
+        {% for name, type in sales_lake.types_of('from ' ~ file).items() %}
             {% do columns.append({'name': name, 'folded_name': name | lower, 'type': type}) %}
         {% endfor %}
         {% set files = "select * from raw_files where shape = '" ~ group.shape ~ "'" %}
@@ -38,7 +41,10 @@
     select
         __path as path,
         __file_row as file_row,
-        if({{ sales_lake.is_blank('__order_date', types.__order_date) }}, __partition_day, {{ sales_lake.as_day('__order_date', types.__order_date) }}) as day,
+        case
+            when {{ sales_lake.is_blank('__order_date', types.__order_date) }} then __partition_day
+            else {{ sales_lake.as_day('__order_date', types.__order_date) }}
+        end as day,
         {% for role in ['order_id', 'category', 'country'] %}
             nullif({{ sales_lake.as_text('__' ~ role, types['__' ~ role]) }}, '') as {{ role }},
         {% endfor %}
@@ -57,5 +63,9 @@
 {% macro without_batch_state(sql, files) %}
     {#- A reader's SQL for the open batch, made to run later or elsewhere. `files` stands in for batch_files. -#}
     {% set patterns = run_query("select unnest(getvariable('batch_patterns'))").columns[0].values() %}
-    {% do return(sql.replace('join batch_files', 'join ' ~ files).replace("getvariable('batch_patterns')", sales_lake.text_list(patterns))) %}
+    {% do return(
+        sql.replace('join batch_files', 'join ' ~ files).replace(
+            "getvariable('batch_patterns')", sales_lake.text_list(patterns)
+        )
+    ) %}
 {% endmacro %}

@@ -7,7 +7,10 @@
         select path from {{ sales_lake.last_built('int_file_plan') }} where partition_day {{ range }}
     {% endset %}
     {% do sales_lake.request_reread(paths) %}
-    {% do log('The next build will read {:,} file(s) again.'.format(sales_lake.value_of('select count(*) from (' ~ paths ~ ')')), info=true) %}
+    {% do log(
+        'The next build will read {:,} file(s) again.'.format(sales_lake.value_of('select count(*) from (' ~ paths ~ ')')),
+        info=true
+    ) %}
 {% endmacro %}
 
 
@@ -26,8 +29,10 @@
 
 {% macro rereads() %}
     {% set table = sales_lake.state_table('rereads') %}
-    {% do return(table if execute and (sales_lake.is_building() and target.type == 'duckdb' or adapter.get_relation(table.database, table.schema, table.identifier))
-        else '(select cast(null as string) as path, cast(null as string) as requested_by limit 0)') %}
+    {#- A build makes the table after dbt has cached the schema's relations. -#}
+    {% set exists = execute and target.type == 'duckdb'
+        and (sales_lake.is_building() or adapter.get_relation(table.database, table.schema, table.identifier)) %}
+    {% do return(table if exists else '(select cast(null as string) as path, cast(null as string) as requested_by limit 0)') %}
 {% endmacro %}
 
 

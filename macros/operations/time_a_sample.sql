@@ -4,21 +4,34 @@
     {#- What a build costs beyond its scan: dbt itself, each cell's way through the marts (in
         thread-seconds), and counting orders or ranking versions (as a multiple of storing the rows). -#}
     {% set dbt_seconds, cell_seconds, rows_factor = 3.5, 8e-6, 2.2 %}
-    {% set listing_seconds = sales_lake.seconds_of('create or replace temp table listed as ' ~ sales_lake.sample_sql('stg_files')) %}
+    {% set listing_seconds = sales_lake.seconds_of(
+        'create or replace temp table listed as ' ~ sales_lake.sample_sql('stg_files')
+    ) %}
     {% set files %}
         select * from listed where kind = 'data'
         window shuffled as (order by file_id)
         qualify row_number() over shuffled <= {{ max_files }} and sum(size_bytes) over shuffled - size_bytes < {{ max_bytes }}
     {% endset %}
     {% do sales_lake.open_batch(files) %}
-    {% do run_query('create or replace temp table sample_stg_files as from batch_files; create or replace temp view batch as ' ~ sales_lake.read_footers()) %}
-    {% set footer_seconds = sales_lake.seconds_of('create or replace temp table sample_int_file_footers as ' ~ sales_lake.sample_sql('int_file_footers')) %}
+    {% do run_query(
+        'create or replace temp table sample_stg_files as from batch_files; create or replace temp view batch as '
+        ~ sales_lake.read_footers()
+    ) %}
+    {% set footer_seconds = sales_lake.seconds_of(
+        'create or replace temp table sample_int_file_footers as ' ~ sales_lake.sample_sql('int_file_footers')
+    ) %}
     {% do run_query('create or replace temp table plan as ' ~ sales_lake.sample_sql('int_file_plan')) %}
-    {% do sales_lake.open_batch('from plan where batch_key = (select batch_key from plan group by all order by sum(row_count) desc limit 1)') %}
+    {% do sales_lake.open_batch(
+        'from plan where batch_key = (select batch_key from plan group by all order by sum(row_count) desc limit 1)'
+    ) %}
     {% do run_query('create or replace temp view batch as from (' ~ sales_lake.read_sales() ~ ') where file_row < ' ~ max_rows) %}
     {% do run_query('create or replace temp view sample_int_batch_rows as ' ~ sales_lake.sample_sql('int_batch_rows')) %}
-    {% set scan_seconds = sales_lake.seconds_of('create or replace temp table cells as ' ~ sales_lake.sample_sql('int_file_summaries')) %}
-    {% set rows_seconds = sales_lake.seconds_of('create or replace temp table stored as ' ~ sales_lake.sample_sql('int_file_rows')) %}
+    {% set scan_seconds = sales_lake.seconds_of(
+        'create or replace temp table cells as ' ~ sales_lake.sample_sql('int_file_summaries')
+    ) %}
+    {% set rows_seconds = sales_lake.seconds_of(
+        'create or replace temp table stored as ' ~ sales_lake.sample_sql('int_file_rows')
+    ) %}
     {% set sql %}
         select
             count(*) as files, sum(size_bytes) as bytes,

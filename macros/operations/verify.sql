@@ -28,7 +28,8 @@
     {% if found.differing %}
         {% do sales_lake.refuse(
             '{:,} of {:,} cells differ:\n{}\n'.format(found.differing, found.cells, found.details)
-            ~ 'Run `dbt build`. If they still differ, a file changed but kept its size and time: run `dbt run-operation reread` for these days, then build.'
+            ~ 'Run `dbt build`. If they still differ, a file changed but kept its size and time: run `dbt run-operation '
+            'reread` for these days, then build.'
         ) %}
     {% endif %}
     {% do log('All {:,} cells of daily_sales in this range equal the raw files.'.format(found.cells), info=true) %}

@@ -20,7 +20,9 @@
                 select
                     path, location, file_id,
                     -- A file in no partition may be a copy from any of them.
-                    concat_ws('|', size_bytes, totals, if(bool_or(partition_name is null) over (partition by size_bytes, totals), '', partition_name)) as delivery
+                    concat_ws('|', size_bytes, totals, case
+                        when bool_and(partition_name is not null) over (partition by size_bytes, totals) then partition_name
+                    end) as delivery
                 from {{ plan }} inner join totals using (file_id)
             )
             select path, location, delivery from files
@@ -39,5 +41,9 @@
 
 {% macro duckdb__checksums(suspects) %}
     {% set patterns = run_query('select ' ~ sales_lake.as_pattern('location') ~ ' from ' ~ suspects).columns[0].values() %}
-    {% do return('select filename as location, md5(content) as checksum from read_blob(' ~ sales_lake.text_list(patterns) ~ ')' if patterns else none) %}
+    {% do return(
+        'select filename as location, md5(content) as checksum from read_blob(' ~ sales_lake.text_list(patterns) ~ ')'
+        if patterns
+        else none
+    ) %}
 {% endmacro %}

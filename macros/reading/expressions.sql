@@ -1,6 +1,8 @@
 {% macro bare_column(expression) %}
     {#- The column's name in lower case if the expression is nothing but a column, else none. -#}
-    {% set found = modules.re.fullmatch('(?!(?:null|true|false|current_\\w+|localtime\\w*)$)([a-z_]\\w*)|"([^"]+)"', (expression or '') | trim | lower) %}
+    {% set found = modules.re.fullmatch(
+        '(?!(?:null|true|false|current_\\w+|localtime\\w*)$)([a-z_]\\w*)|"([^"]+)"', (expression or '') | trim | lower
+    ) %}
     {% do return(found[1] or found[2] if found else none) %}
 {% endmacro %}
 
@@ -62,7 +64,9 @@
     {#- One column for each role, named __<role>, beside `extras`, which are expressions by name. -#}
     {% set references = sales_lake.referenced_columns() %}
     {% if shape.file %}
-        {% do sales_lake.check_columns(shape.file, shape.columns | map(attribute='name') | list, shape.key_types | list, references) %}
+        {% do sales_lake.check_columns(
+            shape.file, shape.columns | map(attribute='name') | list, shape.key_types | list, references
+        ) %}
     {% endif %}
     {% set names = references | map(attribute='name') | unique | list %}
     select
@@ -84,11 +88,13 @@
 {% macro check_columns(file, columns, keys, references) %}
     {% set optional = sales_lake.setting('optional_columns') | map('lower') | list %}
     {% set mapped = sales_lake.setting('columns') %}
+    {#- The id is needed to count lines, and to tell whether rows are lines. -#}
+    {% set row_is = sales_lake.setting('row_is') or ('order' if sales_lake.is_change_feed()) %}
     {% set found, folded = columns + keys, columns | map('lower') | list %}
     {% for column in references %}
         {% set may_lack = column.name in optional or column.role == 'currency'
             or column.role == 'order_date' and column.name == 'order_date' and file.partition_day
-            or column.role == 'order_id' and 'order_id' not in mapped and (sales_lake.setting('row_is') == 'order' or sales_lake.is_change_feed() and not sales_lake.setting('row_is')) %}
+            or column.role == 'order_id' and 'order_id' not in mapped and row_is == 'order' %}
         {% if column.name not in folded + keys and not may_lack %}
             {% do sales_lake.refuse(
                 file.path ~ ' has no column ' ~ column.name
@@ -98,7 +104,10 @@
                 ~ ', or list one that only some files have in sales_optional_columns.'
             ) %}
         {% elif folded.count(column.name) > 1 %}
-            {% do sales_lake.refuse(file.path ~ ' has several columns named ' ~ column.name ~ ' in different letter case: ' ~ found | join(', ') ~ '. Rewrite it with one, or leave it out with sales_exclude.') %}
+            {% do sales_lake.refuse(
+                file.path ~ ' has several columns named ' ~ column.name ~ ' in different letter case: ' ~ found | join(', ')
+                ~ '. Rewrite it with one, or leave it out with sales_exclude.'
+            ) %}
         {% endif %}
     {% endfor %}
 {% endmacro %}

@@ -1,27 +1,54 @@
 {% macro lake_view(plan) %}
     {#- The parts of a view over the lake's folders, made from the stored footers without opening a file. -#}
-    {% set known = sales_lake.lake_layout(plan) if execute and load_relation(plan) else {'columns': {}, 'key_types': {}, 'patterns': ['/**/*.parquet'], 'schemas': 1} %}
+    {% set known = (
+        sales_lake.lake_layout(plan) if execute and load_relation(plan)
+        else {'columns': {}, 'key_types': {}, 'patterns': ['/**/*.parquet'], 'schemas': 1}
+    ) %}
     {% set root = sales_lake.lake_root() %}
     {% set path = 'parquet.__filename[' ~ (root | length + 2) ~ ':]' %}
     {% set shape = {'columns': known.columns.values() | list, 'key_types': known.key_types, 'path_sql': path} %}
     {% set relation %}
         read_parquet(
-            [{% for pattern in known.patterns %}{{ sales_lake.text(sales_lake.escape_pattern(root) ~ pattern) }}{{ ', ' if not loop.last }}{% endfor %}],
+            [{% for pattern in known.patterns %}
+                {{- sales_lake.text(sales_lake.escape_pattern(root) ~ pattern) }}{{ ', ' if not loop.last -}}
+            {% endfor %}],
             hive_partitioning = false, binary_as_string = true, filename = '__filename', union_by_name = {{ known.schemas > 1 }}
         ) as parquet
         where {{ sales_lake.file_kind(path) }} = 'data'
     {% endset %}
     {% set extras = {'__path': path, '__partition_day': sales_lake.partition_day(path=path)} %}
-    {% set keys = known.key_types | reject('in', ['order_id', 'order_date', 'order_day', 'category', 'country', 'amount', 'discount_rate', 'discount_amount', 'path']) | list %}
+    {% set keys = (
+        known.key_types
+        | reject(
+            'in',
+            [
+                'order_id', 'order_date', 'order_day', 'category', 'country', 'amount', 'discount_rate', 'discount_amount',
+                'path'
+            ]
+        )
+        | list
+    ) %}
     {% for name in keys %}
-        {% do extras.update({'__partition_' ~ loop.index: known.columns[name].sql if name in known.columns else sales_lake.typed_key(shape, name)}) %}
+        {% do extras.update(
+            {
+                '__partition_' ~ loop.index: known.columns[name].sql if name in known.columns
+                else sales_lake.typed_key(shape, name)
+            }
+        ) %}
     {% endfor %}
     {% set type_of = {} %}
     {% for role, expression in sales_lake.row_expressions().items() %}
         {% set type = known.columns.get(sales_lake.bare_column(expression), {}).get('type', 'ANY') %}
-        {% do type_of.update({role: 'ANY' if type in ('FLOAT', 'TIMESTAMPTZ_NS') or known.get('has_int96') and type == 'TIMESTAMP' else type}) %}
+        {% do type_of.update(
+            {role: 'ANY' if type in ('FLOAT', 'TIMESTAMPTZ_NS') or known.get('has_int96') and type == 'TIMESTAMP' else type}
+        ) %}
     {% endfor %}
-    {% do return({'mapped_rows': sales_lake.mapped_rows(shape, relation, extras) if execute, 'partition_keys': keys, 'type_of': type_of}) %}
+    {% do return(
+        {
+            'mapped_rows': sales_lake.mapped_rows(shape, relation, extras)
+            if execute, 'partition_keys': keys, 'type_of': type_of
+        }
+    ) %}
 {% endmacro %}
 
 
@@ -40,7 +67,9 @@
             )}) %}
         {% endfor %}
         {% for name, type in fromjson(shape.key_types).items() %}
-            {% do key_types.update({name: type if key_types.get(name, 'VARCHAR') in ('VARCHAR', '"NULL"') else key_types[name]}) %}
+            {% do key_types.update(
+                {name: type if key_types.get(name, 'VARCHAR') in ('VARCHAR', '"NULL"') else key_types[name]}
+            ) %}
         {% endfor %}
     {% endfor %}
     {% set sql %}

@@ -38,7 +38,10 @@
         {% set found.depth = none if sales_lake.value_of('select count(*) from glob(' ~ folders ~ ')') else depth %}
     {% endfor %}
     {% if found.depth is none or found.depth > max_depth %}
-        {% do sales_lake.refuse(root ~ ' has folders more than ' ~ max_depth ~ ' deep, which is the limit. Does a link point back at one of its parents?') %}
+        {% do sales_lake.refuse(
+            root ~ ' has folders more than ' ~ max_depth
+            ~ ' deep, which is the limit. Does a link point back at one of its parents?'
+        ) %}
     {% endif %}
     {% do return(found.depth) %}
 {% endmacro %}

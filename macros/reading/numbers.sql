@@ -21,7 +21,9 @@
     {% if modules.re.match('DECIMAL|U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER', type) %}
         {% do return('try_cast(' ~ value ~ decimal) %}
     {% endif %}
-    {% set through_text = 'try_cast(' ~ (sales_lake.as_text(value, type) if type == 'JSON' else 'cast(' ~ value ~ ' as varchar)') ~ decimal %}
+    {% set through_text = (
+        'try_cast(' ~ (sales_lake.as_text(value, type) if type == 'JSON' else 'cast(' ~ value ~ ' as varchar)') ~ decimal
+    ) %}
     {% if type == 'DOUBLE' %}
         {#- A direct cast agrees with the shortest decimal unless the value is huge or near a half. -#}
         {% do return(

@@ -1,7 +1,11 @@
 {% macro partition_keys(path) -%}
     {#- The key=value folders of a relative path as a map. Of two with one name, the deeper counts. -#}
-    {%- set folders = "list_reverse(regexp_extract_all('/' || regexp_replace(" ~ path ~ ", '[^/]*$', ''), '/([^/=]+)=([^/]*)', {}))" -%}
-    {%- set names = 'list_transform(' ~ folders.format(1) ~ ', lambda part: lower(' ~ sales_lake.percent_decoded('part') ~ '))' -%}
+    {%- set folders = (
+        "list_reverse(regexp_extract_all('/' || regexp_replace(" ~ path ~ ", '[^/]*$', ''), '/([^/=]+)=([^/]*)', {}))"
+    ) -%}
+    {%- set names = (
+        'list_transform(' ~ folders.format(1) ~ ', lambda part: lower(' ~ sales_lake.percent_decoded('part') ~ '))'
+    ) -%}
     {%- set value = 'list_extract(' ~ folders.format(2) ~ ', list_position(' ~ names ~ ', key_name))' -%}
     map_from_entries(list_transform(
         list_sort(list_distinct({{ names }})),
@@ -67,7 +71,10 @@
 
 
 {% macro typed_key(shape, name) %}
-    {% set value = sales_lake.key_in_path(shape.path_sql, name) if shape.path_sql else 'files.partition_keys[' ~ sales_lake.text(name) ~ ']' %}
+    {% set value = (
+        sales_lake.key_in_path(shape.path_sql, name) if shape.path_sql
+        else 'files.partition_keys[' ~ sales_lake.text(name) ~ ']'
+    ) %}
     {% do return({
         'DATE': sales_lake.key_as_date(value), 'BIGINT': 'try_cast(' ~ value ~ ' as bigint)', '"NULL"': 'null',
     }.get(shape.key_types[name], value)) %}

@@ -11,7 +11,10 @@
 
 {% macro batch_shape() %}
     {#- What the files of the batch have in common, or none if they have no rows. -#}
-    {% set files = run_query('select path, file_columns, key_types, has_int96, partition_day, only_day from batch_files where row_count > 0 order by path limit 1').rows %}
+    {% set files = run_query(
+        'select path, file_columns, key_types, has_int96, partition_day, only_day from batch_files where row_count > 0 '
+        'order by path limit 1'
+    ).rows %}
     {% if not files %}
         {% do return(none) %}
     {% endif %}
@@ -20,7 +23,9 @@
         {% do column.update(sql='parquet.c' ~ loop.index, int96_fields=[]) %}
     {% endfor %}
     {% if files[0].has_int96 %}
-        {% set sql = "select distinct path_in_schema from parquet_metadata(getvariable('batch_patterns')[1]) where type = 'INT96'" %}
+        {% set sql = (
+            "select distinct path_in_schema from parquet_metadata(getvariable('batch_patterns')[1]) where type = 'INT96'"
+        ) %}
         {% for path in run_query(sql).columns[0].values() %}
             {% for column in columns if column.name == path.split(', ')[0] %}
                 {% do column.int96_fields.append(path.split(', ')[1:]) %}
@@ -54,7 +59,9 @@
         {% else %}
             {% set value, type = 'null', none %}
         {% endif %}
-        {% do items.append((sales_lake.as_operand(value, type) if name in operands else value) ~ ' as ' ~ sales_lake.identifier(name)) %}
+        {% do items.append(
+            (sales_lake.as_operand(value, type) if name in operands else value) ~ ' as ' ~ sales_lake.identifier(name)
+        ) %}
     {% endfor %}
     {% do return(items | join(',\n') or 'null as __nothing') %}
 {% endmacro %}
@@ -66,7 +73,10 @@
     {% if column.type == 'FLOAT' %}
         {#- Whole cents are recognised by arithmetic, since going through text is slow. -#}
         {% set cents = 'round(' ~ column.sql ~ '::double * 100) / 100' %}
-        {% set found.sql = 'case when abs({0}) < 1e5 and ({1})::float = {0} then {1} else {0}::varchar::double end'.format(column.sql, cents) %}
+        {% set found.sql = (
+            'case when abs({0}) < 1e5 and ({1})::float = {0} then {1} else '
+            '{0}::varchar::double end'.format(column.sql, cents)
+        ) %}
     {% elif modules.re.search('\\bFLOAT(?=[],[)])', column.type) %}
         {% for type in ('VARCHAR', 'DOUBLE') %}
             {% set found.sql = 'cast(' ~ found.sql ~ ' as ' ~ modules.re.sub('\\bFLOAT(?=[],[)])', type, column.type) ~ ')' %}
@@ -86,7 +96,10 @@
         {% do return('make_timestamptz(epoch_us(' ~ value ~ '))') %}
     {% endif %}
     {% set field = sales_lake.identifier(fields[0]) %}
-    {% do return('struct_update(' ~ value ~ ', ' ~ field ~ ' := ' ~ sales_lake.int96_as_instant('(' ~ value ~ ').' ~ field, fields[1:]) ~ ')') %}
+    {% do return(
+        'struct_update(' ~ value ~ ', ' ~ field ~ ' := '
+        ~ sales_lake.int96_as_instant('(' ~ value ~ ').' ~ field, fields[1:]) ~ ')'
+    ) %}
 {% endmacro %}
 
 

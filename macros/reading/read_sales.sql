@@ -4,7 +4,10 @@
     {% set mapped = sales_lake.mapped_batch(shape, with_source_row) %}
     {% set types = sales_lake.types_of(mapped) %}
     {% set is_rate = 'discount_amount' not in sales_lake.setting('columns') %}
-    {% set discount = sales_lake.as_rate('__discount', types.__discount) if is_rate else sales_lake.as_money('__discount', types.__discount) %}
+    {% set discount = (
+        sales_lake.as_rate('__discount', types.__discount) if is_rate
+        else sales_lake.as_money('__discount', types.__discount)
+    ) %}
     {% set spare_digits = 18 - sales_lake.narrow_digits(types.__discount, 7, 7) if is_rate else 17 %}
     {% set key = sales_lake.as_key(types) %}
     {% set order = sales_lake.as_id('__order_id', types.__order_id) %}
@@ -25,7 +28,11 @@
         {% for name in ['category', 'country'] + sales_lake.dimension_columns() -%}
             {{ sales_lake.as_text('__' ~ name, types['__' ~ name]) }} as {{ name }},
         {% endfor -%}
-        {{ 'null::boolean' if shape and 'currency' not in shape.names else 'nullif(upper(trim(' ~ sales_lake.as_text('__currency', types.__currency) ~ ")), '')" }} as currency,
+        {% if shape and 'currency' not in shape.names -%}
+            cast(null as boolean) as currency,  -- The cheapest type to carry through the scan.
+        {%- else -%}
+            nullif(upper(trim({{ sales_lake.as_text('__currency', types.__currency) }})), '') as currency,
+        {%- endif %}
         {{ order.number }} as order_number,
         {{ order.text }} as order_text,
         {{ key.number }} as key_number,
@@ -35,7 +42,8 @@
         coalesce(cast(__is_deleted as boolean), false) as is_deleted,
         {{ sales_lake.as_money('__amount', types.__amount, spare_digits) }} as amount,
         {{ discount }} as discount,
-        {{ 'false' if discount == '__discount' else discount ~ ' is null and not ' ~ sales_lake.is_blank('__discount', types.__discount) }} as is_discount_unreadable
+        {{ discount != '__discount' }} and {{ discount }} is null
+        and not {{ sales_lake.is_blank('__discount', types.__discount) }} as is_discount_unreadable
     from ({{ mapped }}) as mapped
 {% endmacro %}
 
@@ -51,7 +59,11 @@
             '__partition_day': 'files.partition_day', '__only_day': 'files.only_day',
         } %}
         {% if with_source_row %}
-            {% set pairs %}{% for column in shape.columns %}{{ sales_lake.text(column.name) }}, {{ column.sql }}{{ ', ' if not loop.last }}{% endfor %}{% endset %}
+            {% set pairs %}
+                {%- for column in shape.columns %}{{ sales_lake.text(column.name) }}, {{ column.sql }}
+                    {{- ', ' if not loop.last }}
+                {%- endfor -%}
+            {% endset %}
             {% do extras.update(__source_row='json_object(' ~ pairs ~ ')') %}
         {% endif %}
         {{ sales_lake.mapped_rows(shape, sales_lake.batch_parquet(shape), extras) }}

@@ -5,7 +5,9 @@
         {% do return('(' ~ value ~ " ->> '$')") %}
     {% elif modules.re.match('DOUBLE|FLOAT|DECIMAL', type) %}
         {#- 7, 7.0 and 7.00 are one value: pandas turns integers into floats when one is missing. -#}
-        {% do return("nullif(regexp_replace(cast(" ~ value ~ " as varchar), '^(-?\\d+)(\\.0+|(\\.\\d*[1-9])0*)$', '\\1\\3'), 'nan')") %}
+        {% do return(
+            "nullif(regexp_replace(cast(" ~ value ~ " as varchar), '^(-?\\d+)(\\.0+|(\\.\\d*[1-9])0*)$', '\\1\\3'), 'nan')"
+        ) %}
     {% endif %}
     {% do return('cast(' ~ value ~ ' as varchar)') %}
 {% endmacro %}

@@ -110,5 +110,9 @@
     {% endif %}
     {% set text = sales_lake.as_text(value, type) %}
     {% set time = sales_lake.parsed_time(text) %}
-    {% do return('coalesce(try_cast({} as decimal(38, 9)), {}, epoch_us({}))'.format(text, from_local.format(time.local), time.instant)) %}
+    {% do return(
+        'coalesce(try_cast({} as decimal(38, 9)), {}, epoch_us({}))'.format(
+            text, from_local.format(time.local), time.instant
+        )
+    ) %}
 {% endmacro %}

@@ -8,6 +8,7 @@
 {% macro duckdb__end_build(results) %}
     {% set failures = results | selectattr('status', 'in', ['error', 'fail', 'skipped']) | list %}
     {% set tests = results | selectattr('node.resource_type', 'in', ['test', 'unit_test']) | map(attribute='status') | list %}
+    {% set failed_nodes = failures | rejectattr('status', 'eq', 'skipped') | map(attribute='node.name') %}
     {% set summaries = sales_lake.last_built('int_file_summaries') %}
     {% set sql %}
         update {{ sales_lake.state_table('builds') }}
@@ -17,7 +18,7 @@
             seconds = round(epoch(now() - started_at), 2),
             tests_passed = {{ tests | select('eq', 'pass') | list | length }},
             tests_failed = {{ tests | select('in', ['fail', 'error']) | list | length }},
-            failed_nodes = nullif({{ sales_lake.text(failures | rejectattr('status', 'eq', 'skipped') | map(attribute='node.name') | join(', ')) }}, ''),
+            failed_nodes = nullif({{ sales_lake.text(failed_nodes | join(', ')) }}, ''),
             peak_memory_bytes = (
                 select 1024 * try_cast(regexp_extract(content, 'VmHWM:\s*(\d+)', 1) as bigint)
                 from read_text('/proc/self/status')
@@ -45,8 +46,9 @@
     {% for result in failures if result.status == 'error' %}
         {% do sales_lake.explain_exhaustion(result.message, build) %}
     {% endfor %}
-    {% if not failures and 'model.sales_lake.int_gate' in selected_resources %}
-        {% do sales_lake.report_build(build) %}
+    {% set built = results | selectattr('node.package_name', 'eq', 'sales_lake') | map(attribute='node.name') | list %}
+    {% if not failures and 'int_gate' in built %}
+        {% do sales_lake.report_build(build, built) %}
     {% endif %}
 {% endmacro %}
 

@@ -1,7 +1,7 @@
 {% macro file_day_columns() %}
     {% do return([
         'file_id', 'path', 'kind', 'size_bytes', 'modified_at', 'day', 'status', 'outcome', 'row_count',
-        'net_amount', 'min_currency', 'max_currency', 'superseded_digest',
+        'net_amount', 'min_currency', 'max_currency', 'cells_digest', 'superseded_digest',
     ]) %}
 {% endmacro %}
 

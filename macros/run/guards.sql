@@ -2,7 +2,9 @@
     {#- Under --select, a scan must not file its results under ids that stand for other logic. -#}
     {% set listed = run_query('select build_id, logic from ' ~ sales_lake.last_built('stg_files') ~ ' limit 1').rows[0] %}
     {% if listed.build_id != invocation_id and listed.logic != sales_lake.scan_logic() %}
-        {% do sales_lake.refuse('The settings or the SQL changed after the lake was listed. Run `dbt build`, or select +' ~ model.name ~ '.') %}
+        {% do sales_lake.refuse(
+            'The settings or the SQL changed after the lake was listed. Run `dbt build`, or select +' ~ model.name ~ '.'
+        ) %}
     {% endif %}
 {% endmacro %}
 
@@ -30,7 +32,9 @@
         {% endset %}
         {% do sales_lake.require_current_listing() %}
         {% if sales_lake.value_of(sql) %}
-            {% do sales_lake.refuse('The listed lake has not been read in full. Run `dbt build`, or select +' ~ model.name ~ '.') %}
+            {% do sales_lake.refuse(
+                'The listed lake has not been read in full. Run `dbt build`, or select +' ~ model.name ~ '.'
+            ) %}
         {% endif %}
     {% endif %}
 {% endmacro %}
@@ -52,7 +56,9 @@
                 )
         {% endset %}
         {% if not gate or not sales_lake.value_of(sql) %}
-            {% do sales_lake.refuse('The lake was read again after the gate last accepted it. Run `dbt build`, or select +' ~ model.name ~ '.') %}
+            {% do sales_lake.refuse(
+                'The lake was read again after the gate last accepted it. Run `dbt build`, or select +' ~ model.name ~ '.'
+            ) %}
         {% endif %}
     {% endif %}
 {% endmacro %}

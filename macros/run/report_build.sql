@@ -1,4 +1,4 @@
-{% macro report_build(build) %}
+{% macro report_build(build, built) %}
     {% set gate = sales_lake.last_built('int_gate') %}
     {% set sql %}
         select
@@ -21,29 +21,44 @@
     {% if lake.rejections %}
         {% do exceptions.warn('Rejected rows: ' ~ lake.rejections ~ '. The table rejected_rows lists them all.') %}
     {% endif %}
-    {% do sales_lake.report_frozen_changes() %}
-    {% set is_exported = flags.WHICH == 'build' and 'model.sales_lake.exports' in selected_resources %}
+    {% do sales_lake.report_frozen_changes() if 'frozen_changes' in built %}
+    {% set is_exported = 'exports' in built and sales_lake.are_marts_tested() %}
     {% for line in [
         'Lake:    ' ~ ('the demo lake, ' if sales_lake.is_demo() else '') ~ sales_lake.lake_root(),
-        'Files:   {:,} read, {:,} skipped as unchanged, {:,} ignored'.format(build.files_read, lake.data_files - build.files_read, lake.ignored_files),
-        'Rows:    {:,} read; the marts cover {:,}'.format(build.rows_read, lake.kept_rows) ~ (' from {} to {}'.format(lake.first_day, lake.last_day) if lake.first_day else ''),
+        'Files:   {:,} read, {:,} skipped as unchanged, {:,} ignored'.format(
+            build.files_read, lake.data_files - build.files_read, lake.ignored_files
+        ),
+        'Rows:    {:,} read; the marts cover {:,}'.format(build.rows_read, lake.kept_rows)
+        ~ (' from {} to {}'.format(lake.first_day, lake.last_day) if lake.first_day else ''),
         'Time:    {:.1f} s with {} thread(s) and a memory limit of {}'.format(build.seconds, build.threads, build.memory_limit),
-        'Results: ' ~ target.path ~ (' and ' ~ sales_lake.export_folder() if is_exported else ' (exports are written by a whole `dbt build`, after the tests)'),
+        'Results: ' ~ target.path
+        ~ (
+            ' and ' ~ sales_lake.export_folder() if is_exported
+            else ' (exports are written by a whole `dbt build`, after the tests)'
+        ),
     ] %}
         {% do log(line, info=true) %}
     {% endfor %}
-    {% if lake.last_day and 'model.sales_lake.sales_summary' in selected_resources
+    {% if lake.last_day and 'sales_summary' in built
         and not sales_lake.value_of('select count(*) from ' ~ sales_lake.last_built('sales_summary')) %}
-        {% do log('sales_summary is empty: its window starts on ' ~ sales_lake.summary_window().first_day ~ ' and holds no sales. Set sales_as_of (the last day with sales is ' ~ lake.last_day ~ ') or sales_window_days.', info=true) %}
+        {% do log(
+            'sales_summary is empty: its window starts on ' ~ sales_lake.summary_window().first_day
+            ~ ' and holds no sales. Set sales_as_of (the last day with sales is ' ~ lake.last_day
+            ~ ') or sales_window_days.',
+            info=true
+        ) %}
     {% endif %}
 {% endmacro %}
 
 
 {% macro report_frozen_changes() %}
-    {% if sales_lake.setting('freeze_before') and 'model.sales_lake.frozen_changes' in selected_resources %}
+    {% if sales_lake.setting('freeze_before') %}
         {% set days = run_query('select count(*), min(day), max(day) from ' ~ sales_lake.last_built('frozen_changes')).rows[0] %}
         {% if days[0] %}
-            {% do exceptions.warn('The lake now gives other figures for {} frozen day(s), from {} to {}. sales_freeze_before keeps the old ones. The table frozen_changes shows both.'.format(*days)) %}
+            {% do exceptions.warn(
+                'The lake now gives other figures for {} frozen day(s), from {} to {}. '
+                'sales_freeze_before keeps the old ones. The table frozen_changes shows both.'.format(*days)
+            ) %}
         {% endif %}
     {% endif %}
 {% endmacro %}

@@ -1,7 +1,10 @@
 {% macro start_build() %}
     {% if sales_lake.is_building() %}
         {% if flags.EMPTY or invocation_args_dict.get('sample') %}
-            {% do sales_lake.refuse('--empty and --sample would look like a lake that lost its rows. For a quick trial use `dbt build --target ci`; in another project add `--exclude package:sales_lake+`.') %}
+            {% do sales_lake.refuse(
+                '--empty and --sample would look like a lake that lost its rows. '
+                'For a quick trial use `dbt build --target ci`; in another project add `--exclude package:sales_lake+`.'
+            ) %}
         {% endif %}
         {% do sales_lake.check_settings() %}
         {% do adapter.dispatch('start_build', 'sales_lake')() %}
@@ -13,6 +16,10 @@
     {#- Hooks are also rendered by commands that must write nothing, and for a consumer's own models. -#}
     {% if not execute or flags.WHICH not in ('build', 'run') %}
         {% do return(false) %}
+    {% endif %}
+    {#- `dbt retry` is the one way to run with an empty selection. -#}
+    {% if not selected_resources %}
+        {% do return(true) %}
     {% endif %}
     {% for id in selected_resources if id.startswith('model.') %}
         {% if id.startswith('model.sales_lake.') or graph.nodes[id].config.materialized in ('by_file', 'by_period') %}

@@ -13,7 +13,10 @@
     {% endset %}
     {% set found = sales_lake.value_of(sql) %}
     {% if found != format_version %}
-        {% do sales_lake.refuse('This database holds Sales Lake state in format ' ~ found ~ ', and this release reads format ' ~ format_version ~ '. Upgrade Sales Lake, or point SALES_DATABASE at a new file.') %}
+        {% do sales_lake.refuse(
+            'This database holds Sales Lake state in format ' ~ found ~ ', and this release reads format ' ~ format_version
+            ~ '. Upgrade Sales Lake, or point SALES_DATABASE at a new file.'
+        ) %}
     {% endif %}
     {% set sql %}
         create table if not exists {{ sales_lake.state_table('files_done') }} (

@@ -5,7 +5,10 @@
     {% endfor %}
     {% for name in invocation_args_dict.get('vars', {}) if not sales_lake.is_package() %}
         {% if name.lower().startswith('sales_') and (name[6:] not in values or name != name.lower()) %}
-            {% do sales_lake.refuse('Unknown setting ' ~ name ~ '. The settings are sales_' ~ values | sort | join(', sales_') ~ '. The database is set by the environment variable SALES_DATABASE.') %}
+            {% do sales_lake.refuse(
+                'Unknown setting ' ~ name ~ '. The settings are sales_' ~ values | sort | join(', sales_')
+                ~ '. The database is set by the environment variable SALES_DATABASE.'
+            ) %}
         {% endif %}
     {% endfor %}
     {% do sales_lake.check_names(values.columns, values.dimensions) %}
@@ -36,14 +39,20 @@
 {% macro check_names(columns, dimensions) %}
     {% set roles = ['order_id', 'order_date', 'category', 'country', 'amount', 'discount_rate', 'discount_amount'] %}
     {% for key in columns if key not in roles %}
-        {% do sales_lake.refuse('sales_columns has the unknown key ' ~ key ~ '. The keys are ' ~ roles | join(', ') ~ '. Further columns go in sales_dimensions.') %}
+        {% do sales_lake.refuse(
+            'sales_columns has the unknown key ' ~ key ~ '. The keys are ' ~ roles | join(', ')
+            ~ '. Further columns go in sales_dimensions.'
+        ) %}
     {% endfor %}
     {% set taken = [
         'day', 'category', 'country', 'total_lines', 'gross_revenue', 'discount_amount',
         'returned_amount', 'net_revenue', 'discount_rate_sum', 'avg_discount',
     ] %}
     {% for name in dimensions if name in taken or not modules.re.fullmatch('[^\\W\\d]\\w*', name) %}
-        {% do sales_lake.refuse('sales_dimensions cannot have the name "' ~ name ~ '". Use letters, digits and _, and none of ' ~ taken | join(', ') ~ '.') %}
+        {% do sales_lake.refuse(
+            'sales_dimensions cannot have the name "' ~ name ~ '". Use letters, digits and _, and none of '
+            ~ taken | join(', ') ~ '.'
+        ) %}
     {% endfor %}
     {% if dimensions | length > 32 %}
         {% do sales_lake.refuse('sales_dimensions has ' ~ dimensions | length ~ ' entries. The limit is 32.') %}
@@ -55,11 +64,17 @@
     {% do sales_lake.referenced_columns() %}
     {% for name in ('source', 'export', 'iceberg_catalog') if not sales_lake.has_plugin() %}
         {% if values[name] and (name == 'iceberg_catalog' or values[name].startswith('s3://')) %}
-            {% do sales_lake.refuse('For this sales_' ~ name ~ ', install the Python package and add `plugins: [{module: sales_lake.plugin, alias: sales_lake}]` to the profile.') %}
+            {% do sales_lake.refuse(
+                'For this sales_' ~ name
+                ~ ', install the Python package and add `plugins: [{module: sales_lake.plugin, alias: '
+                'sales_lake}]` to the profile.'
+            ) %}
         {% endif %}
     {% endfor %}
     {% if values.iceberg_catalog == 'local' and env_var('SALES_LAKE_IS_STATELESS', '') %}
-        {% do sales_lake.refuse('sales_iceberg_catalog: local would vanish with the worker. With --state, name a remote catalog.') %}
+        {% do sales_lake.refuse(
+            'sales_iceberg_catalog: local would vanish with the worker. With --state, name a remote catalog.'
+        ) %}
     {% endif %}
     {% if values.exclude and sales_lake.value_of("select try(regexp_matches('', pattern)) from unnest([" ~ sales_lake.text(values.exclude) ~ ']) as patterns (pattern)') is none %}
         {% do sales_lake.refuse('sales_exclude is not a regular expression (RE2): ' ~ values.exclude) %}
@@ -70,7 +85,10 @@
 {% macro check_places() %}
     {% set root, export = sales_lake.lake_root() ~ '/', sales_lake.export_folder() ~ '/' %}
     {% if export.startswith(root) and not modules.re.search('(^|/)[._]', export[root | length:]) and not sales_lake.setting('exclude') %}
-        {% do sales_lake.refuse('The export folder ' ~ export ~ ' is inside the lake, where the marts would be read as sales. Point sales_export elsewhere.') %}
+        {% do sales_lake.refuse(
+            'The export folder ' ~ export
+            ~ ' is inside the lake, where the marts would be read as sales. Point sales_export elsewhere.'
+        ) %}
     {% endif %}
     {% if sales_lake.setting('source') is none and target.name != 'ci' %}
         {% for is_at_risk, reason in [
@@ -80,7 +98,9 @@
             (sales_lake.setting('iceberg_catalog') not in (none, 'local'), 'demo data would be published to sales_iceberg_catalog'),
             (sales_lake.holds_real_data(), 'this database was built from a real lake'),
         ] if is_at_risk %}
-            {% do sales_lake.refuse('sales_source is not set, and ' ~ reason ~ '. Set sales_source to your lake, or to "demo" for the demo lake.') %}
+            {% do sales_lake.refuse(
+                'sales_source is not set, and ' ~ reason ~ '. Set sales_source to your lake, or to "demo" for the demo lake.'
+            ) %}
         {% endfor %}
     {% endif %}
 {% endmacro %}

@@ -1,6 +1,8 @@
 {% macro setting_definitions() %}
     {#- `scan`: it changes what a file's summary holds. `lake`: it describes one particular lake. -#}
-    {% set size = {'pattern': '(?i)[1-9]\\d*(\\.\\d+)? ?[KMGT]i?B|0\\.\\d*[1-9]\\d* ?[GT]i?B', 'expected': 'a size such as 512MB or 4GB'} %}
+    {% set size = {
+        'pattern': '(?i)[1-9]\\d*(\\.\\d+)? ?[KMGT]i?B|0\\.\\d*[1-9]\\d* ?[GT]i?B', 'expected': 'a size such as 512MB or 4GB'
+    } %}
     {% set days = {'kind': 'integer', 'pattern': '\\d{1,5}', 'expected': 'a whole number of days'} %}
     {% set name = {'pattern': '[A-Za-z_][\\w-]*', 'expected': 'a name made of letters, digits, _ and -'} %}
     {% set place = {'pattern': '(?s)s3://[\\w.-]+(/.*)?|(?![\\w+]+://).+', 'expected': 'a local path or s3://bucket/prefix'} %}

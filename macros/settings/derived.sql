@@ -25,7 +25,12 @@
 
 {% macro export_folder() %}
     {#- Spark writes folders where DuckDB writes files, so by default they keep apart. -#}
-    {% set default = 'ci/export' if target.name == 'ci' else 'export' if target.type == 'duckdb' else 'export/spark_demo' if sales_lake.is_demo() else 'export/spark' %}
+    {% set default = (
+        'ci/export' if target.name == 'ci'
+        else 'export' if target.type == 'duckdb'
+        else 'export/spark_demo' if sales_lake.is_demo()
+        else 'export/spark'
+    ) %}
     {% do return(sales_lake.absolute_path(sales_lake.setting('export') or default)) %}
 {% endmacro %}
 

@@ -36,11 +36,17 @@
         {% endfor %}
         {% do return(expressions) %}
     {% elif kind == 'list' and value is not mapping %}
-        {% do return(sales_lake.split_at_commas(value) if value is string else [value | string] if value is number else value | map('string') | list) %}
+        {% do return(
+            sales_lake.split_at_commas(value) if value is string
+            else [value | string] if value is number
+            else value | map('string') | list
+        ) %}
     {% endif %}
 
     {% set text = value | string %}
-    {% set is_valid = (value is string or value is not iterable) and modules.re.fullmatch(definition.get('pattern', '(?s).+'), text) %}
+    {% set is_valid = (
+        (value is string or value is not iterable) and modules.re.fullmatch(definition.get('pattern', '(?s).+'), text)
+    ) %}
     {% if is_valid and kind == 'zone' %}
         {% set is_valid = text in modules.pytz.all_timezones_set %}
     {% elif is_valid and kind == 'date' %}
@@ -49,7 +55,10 @@
     {% endif %}
     {% if not is_valid %}
         {#- A URL may hold credentials, so it is not repeated. -#}
-        {% do sales_lake.refuse('sales_' ~ name ~ ' must be ' ~ definition.get('expected', 'plain text') ~ ('.' if '://' in text else ', not "' ~ text ~ '".')) %}
+        {% do sales_lake.refuse(
+            'sales_' ~ name ~ ' must be ' ~ definition.get('expected', 'plain text')
+            ~ ('.' if '://' in text else ', not "' ~ text ~ '".')
+        ) %}
     {% endif %}
     {% do return(text | int if kind == 'integer' else text | lower in ('true', '1') if kind == 'boolean' else text) %}
 {% endmacro %}

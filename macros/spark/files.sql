@@ -41,7 +41,10 @@
         {#- Spark's listing hides the folders that mark a Delta or Hudi table, unless they are named. -#}
         {%- set suffixes = ['', '/_delta_log', '/*/_delta_log', '/*/*/_delta_log', '/.hoodie', '/*/.hoodie', '/*/*/.hoodie'] -%}
         {%- set pattern = sales_lake.hadoop_pattern(root.rpartition('/')[0], [root.rpartition('/')[2]], suffixes) -%}
-        {%- do run_query('create or replace temporary view lake_listing using binaryFile options (path ' ~ sales_lake.text(pattern) ~ ", recursiveFileLookup 'true')") -%}
+        {%- do run_query(
+            'create or replace temporary view lake_listing using binaryFile options (path ' ~ sales_lake.text(pattern)
+            ~ ", recursiveFileLookup 'true')"
+        ) -%}
     {%- endif -%}
     select
         if(location = {{ sales_lake.text(root) }}, substring_index(location, '/', -1), substr(location, {{ root | length + 2 }})) as path,
@@ -56,9 +59,13 @@
 
 {% macro spark_footers(files) -%}
     {#- (location, footer) for each small file: the start of its footer, in hexadecimal. -#}
-    {%- set small = run_query('select location from ' ~ files ~ " where kind = 'data' and size_bytes < 32000000").rows if execute -%}
+    {%- set small = (
+        run_query('select location from ' ~ files ~ " where kind = 'data' and size_bytes < 32000000").rows if execute
+    ) -%}
     {%- if small -%}
-        {%- set length = "conv(hex(concat(substr(content, -5, 1), substr(content, -6, 1), substr(content, -7, 1), substr(content, -8, 1))), 16, 10)" -%}
+        {%- set length = (
+            "conv(hex(concat(substr(content, -5, 1), substr(content, -6, 1), substr(content, -7, 1), substr(content, -8, 1))), 16, 10)"
+        ) -%}
         select
             {{ sales_lake.spark_location() }} as location,
             if(substr(content, -4) = X'50415231', hex(substr(content, -8 - cast({{ length }} as int))), null) as footer

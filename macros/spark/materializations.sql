@@ -1,6 +1,8 @@
 {#- Spark recomputes everything, so each incremental materialization is a plain table. -#}
 {% materialization by_file, adapter='spark' %}
-    {% do run_query('create or replace temporary view batch as ' ~ sales_lake.spark_sales_rows(model.config.meta.get('where', 'true'))) %}
+    {% do run_query(
+        'create or replace temporary view batch as ' ~ sales_lake.spark_sales_rows(model.config.meta.get('where', 'true'))
+    ) %}
     {% do return(materialization_table_spark()) %}
 {% endmaterialization %}
 
@@ -20,7 +22,7 @@
     {% for mart in sales_lake.parent_tables() %}
         {% do tables.update({mart.name: sales_lake.relation_of(mart)}) %}
     {% endfor %}
-    {% for name, relation in tables.items() if flags.WHICH == 'build' %}
+    {% for name, relation in tables.items() if sales_lake.are_marts_tested() %}
         {% do run_query(
             'insert overwrite directory ' ~ sales_lake.text(sales_lake.export_folder() ~ '/' ~ name ~ '.parquet')
             ~ " using parquet options (compression 'zstd') select /*+ rebalance */ * from " ~ relation
@@ -40,7 +42,10 @@
     {% set table = load_agate_table() %}
     {% set names = table.column_names | map('trim') | map('lower') | list %}
     {% if headers | reject('in', names) | list %}
-        {% do sales_lake.refuse('On Spark, ' ~ model.original_file_path ~ ' must be comma-separated, and start with the header ' ~ headers | join(',') ~ '.') %}
+        {% do sales_lake.refuse(
+            'On Spark, ' ~ model.original_file_path ~ ' must be comma-separated, and start with the header '
+            ~ headers | join(',') ~ '.'
+        ) %}
     {% endif %}
     {% do store_result('agate_table', response='OK', agate_table=table) %}
     {% do run_query('drop table if exists ' ~ this) %}

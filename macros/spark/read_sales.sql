@@ -2,10 +2,16 @@
     {#- What read_sales gives on DuckDB, for all files at once: one SELECT for each set of column types. -#}
     {% set plan = sales_lake.last_built('int_spark_file_plan') %}
     {% set groups = {} %}
-    {% set sql = 'select batch_key, path, location, partition_day, to_json(map_keys(partition_keys)) as key_names from ' ~ plan ~ ' where has_rows and ' ~ condition %}
+    {% set sql = (
+        'select batch_key, path, location, partition_day, to_json(map_keys(partition_keys)) as key_names from ' ~ plan
+        ~ ' where has_rows and ' ~ condition
+    ) %}
     {% for _, files in run_query(sql).rows | groupby('batch_key') %}
         {% set types = sales_lake.types_of('query select * from ' ~ sales_lake.spark_lake_files('parquet', files[:1])) %}
-        {% do groups.setdefault((types.items() | list | string, files[0].key_names, files[0].partition_day is none), {'types': types, 'files': []}).files.extend(files) %}
+        {% do groups.setdefault(
+            (types.items() | list | string, files[0].key_names, files[0].partition_day is none),
+            {'types': types, 'files': []}
+        ).files.extend(files) %}
     {% endfor %}
     {% set selects = [] %}
     {% for group in groups.values() %}
@@ -29,14 +35,23 @@
     {% set keys = fromjson(files[0].key_names) %}
     {% for name in keys %}
         {% set value = 'files.partition_keys[' ~ sales_lake.text(name) ~ ']' %}
-        {% do columns.update({name: 'files.partition_day' if name in sales_lake.date_keys() and name != 'day' and files[0].partition_day else value}) %}
+        {% do columns.update(
+            {
+                name: 'files.partition_day' if name in sales_lake.date_keys() and name != 'day' and files[0].partition_day
+                else value
+            }
+        ) %}
     {% endfor %}
     {% for name, type in types.items() %}
         {% set value = 'parquet.' ~ sales_lake.identifier(name) %}
         {% if modules.re.search('\\bfloat\\b(?!:)', type) %}
-            {% set value = 'cast(cast({} as {}) as {})'.format(value, modules.re.sub('\\bfloat\\b(?!:)', 'string', type), modules.re.sub('\\bfloat\\b(?!:)', 'double', type)) %}
+            {% set value = 'cast(cast({} as {}) as {})'.format(
+                value, modules.re.sub('\\bfloat\\b(?!:)', 'string', type), modules.re.sub('\\bfloat\\b(?!:)', 'double', type)
+            ) %}
         {% endif %}
-        {% do columns.update({name | lower: 'cast(' ~ value ~ ' as bigint)' if type in ('tinyint', 'smallint', 'int') else value}) %}
+        {% do columns.update(
+            {name | lower: 'cast(' ~ value ~ ' as bigint)' if type in ('tinyint', 'smallint', 'int') else value}
+        ) %}
     {% endfor %}
     {% set bare = [] %}
     {% for role, expression in sales_lake.row_expressions().items() if sales_lake.bare_column(expression) %}
@@ -68,11 +83,17 @@
         {% do key.append('nullif(' ~ texts[name] ~ ", '')") if name.startswith('__key_') %}
     {% endfor %}
     {% set key_text = 'concat(' ~ key | join(', chr(31), ') ~ ')' if key else 'cast(null as string)' %}
-    {% set discount = 'try_cast(' ~ sales_lake.spark_number('__discount', types.__discount) ~ ' as decimal(' ~ (24 if 'discount_amount' in sales_lake.setting('columns') else 7) ~ ', 6))' %}
+    {% set discount = (
+        'try_cast(' ~ sales_lake.spark_number('__discount', types.__discount) ~ ' as decimal('
+        ~ (24 if 'discount_amount' in sales_lake.setting('columns') else 7) ~ ', 6))'
+    ) %}
     select
         __file_id as file_id,
         __file_row as file_row,
-        if({{ sales_lake.spark_is_blank('__order_date', types.__order_date) }}, __partition_day, cast({{ sales_lake.spark_time('__order_date', types.__order_date) }} as date)) as __any_day,
+        case
+            when {{ sales_lake.spark_is_blank('__order_date', types.__order_date) }} then __partition_day
+            else cast({{ sales_lake.spark_time('__order_date', types.__order_date) }} as date)
+        end as __any_day,
         {{ sales_lake.real_day('__any_day') }} as day,
         cast(__order_date as string) as order_date,
         {% for name in ['category', 'country'] + sales_lake.dimension_columns() -%}

@@ -42,10 +42,12 @@
     }.items() if code in errors %}
         {% do log(advice, info=true) %}
     {% endfor %}
-    {% if results | selectattr('node.name', 'eq', 'exports') | selectattr('status', 'eq', 'success') | list and flags.WHICH == 'build' %}
+    {% if results | selectattr('node.name', 'eq', 'exports') | selectattr('status', 'eq', 'success') | list and sales_lake.are_marts_tested() %}
         {% set rejected = sales_lake.value_of('select sum(row_count) from ' ~ sales_lake.last_built('rejected_rows')) %}
         {% if rejected %}
-            {% do exceptions.warn('Rejected rows: ' ~ rejected ~ '. The export rejected_rows.parquet lists their files and reasons.') %}
+            {% do exceptions.warn(
+                'Rejected rows: ' ~ rejected ~ '. The export rejected_rows.parquet lists their files and reasons.'
+            ) %}
         {% endif %}
         {% do log('Results: ' ~ sales_lake.export_folder(), info=true) %}
     {% endif %}

@@ -1,8 +1,13 @@
 {% macro spark_text(value, type) %}
     {#- Floats go through a decimal, since Spark prints 10,000,000.0 as 1.0E7. -#}
-    {% set decimal = 'try_cast(' ~ value ~ ' as decimal(38, 16))' if type in ('double', 'float') else value if type.startswith('decimal') %}
+    {% set decimal = (
+        'try_cast(' ~ value ~ ' as decimal(38, 16))' if type in ('double', 'float') else value if type.startswith('decimal')
+    ) %}
     {% if decimal %}
-        {% do return('regexp_replace(cast(' ~ decimal ~ ' as string), ' ~ sales_lake.text('\\.0+$|(\\.\\d*[1-9])0+$|(?<=^0)E-\\d+$') ~ ", '$1')") %}
+        {% do return(
+            'regexp_replace(cast(' ~ decimal ~ ' as string), ' ~ sales_lake.text('\\.0+$|(\\.\\d*[1-9])0+$|(?<=^0)E-\\d+$')
+            ~ ", '$1')"
+        ) %}
     {% endif %}
     {% do return('cast(' ~ value ~ ' as string)') %}
 {% endmacro %}

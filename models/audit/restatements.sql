@@ -17,15 +17,14 @@ with changes as (
 )
 
 select
-    changes.*,
-{%- for event in ['added', 'removed'] %}
-    (
-        select coalesce(list(files.path order by files.path), []) from {{ ref('lake_files') }} as files
-        where
-            files.{{ event }}_build_id = changes.build_id
-            and files.status != 'ignored'
-            and ({{ is_change_feed() }} or changes.day between files.first_day and files.last_day)
-    ) as files_{{ event }}{{ ',' if not loop.last }}
-
-{%- endfor %}
+    changes.*
+    {%- for event in ['added', 'removed'] %},
+        (
+            select coalesce(list(files.path order by files.path), []) from {{ ref('lake_files') }} as files
+            where
+                files.{{ event }}_build_id = changes.build_id
+                and files.status != 'ignored'
+                and ({{ is_change_feed() }} or changes.day between files.first_day and files.last_day)
+        ) as files_{{ event }}
+    {%- endfor %}
 from changes

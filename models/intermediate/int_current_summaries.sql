@@ -17,6 +17,7 @@ with superseded as (
 select
     summaries.file_id,
     summaries.day,
+    summaries.cell_id,
     {%- for name in ['category', 'country'] + dimension_columns() %}
         summaries.{{ name }},
     {%- endfor %}

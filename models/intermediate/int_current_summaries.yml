@@ -7,6 +7,8 @@ models:
         description: '{{ doc("file_id") }}'
       - name: day
         description: '{{ doc("day") }}'
+      - name: cell_id
+        description: '{{ doc("cell_id") }}'
       - name: category
         description: The category as spelled in the file.
       - name: country

@@ -27,5 +27,7 @@ models:
         description: Their first currency in sort order.
       - name: max_currency
         description: Their last currency in sort order.
+      - name: cells_digest
+        description: A hash of their summaries, so that any change to them reaches the marts.
       - name: superseded_digest
         description: A hash of which rows are superseded.

@@ -148,8 +148,9 @@ def test_select_cannot_pass_the_gate_without_the_order_ids(job):
 def test_retry_finishes_a_refused_build(own_job):
     own_job.write("a.parquet", orders(*["1"] * 10, discount_rate=2) + orders("5", first_id=99))
     assert not own_job.dbt("build").success
-    outcome = own_job.dbt("retry", max_rejected_share=1)
-    assert outcome.success, outcome.log
+    own_job.settings |= {"max_rejected_share": 1, "memory_limit": "300MiB"}
+    outcome = own_job.run("dbt", "retry")
+    assert outcome.success and "memory limit of 300.0 MiB" in outcome.log, outcome.log
     assert pq.read_table(own_job.folder / "export/daily_sales.parquet")["gross_revenue"].to_pylist() == [5]
 
 

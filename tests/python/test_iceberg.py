@@ -104,7 +104,7 @@ def test_other_writers_are_noticed(published):
 
     append_a_row()
     published.refused("analytics.daily_sales was changed by another program", "--full-refresh")
-    published.build("--full-refresh", "--select", "iceberg_tables")
+    published.build("--full-refresh", "--select", "int_accepted_sales+")
     assert gross(published) == [1, 2]
 
     published.write("../other/a.parquet", orders("9"))

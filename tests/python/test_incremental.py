@@ -140,6 +140,18 @@ def test_edited_models_macros_and_seeds_take_effect_by_themselves(own_job):
     assert own_job.tuples("select category from category_rollup order by 1") == [("BOOKS",), ("paper",)]
 
 
+def test_a_table_that_the_scan_looks_values_up_in_takes_effect_when_it_changes(own_job):
+    (own_job.project / "models/names.sql").write_text("select content as name from read_text('name.txt')")
+    rules = own_job.project / "models/intermediate/int_batch_rows.sql"
+    lookup = "* replace ((select name from {{ ref('names') }}) as category),\n        coalesce"
+    rules.write_text(rules.read_text().replace("*,\n        coalesce", lookup))
+    own_job.write("a.parquet", orders("1"))
+    for name in ("old", "new"):
+        (own_job.folder / "name.txt").write_text(name)
+        own_job.build()
+        assert own_job.gross_by("category") == {name: 1}
+
+
 def test_a_failing_test_holds_the_exports_back(own_job):
     own_job.write("a.parquet", orders("1"))
     own_job.build()
@@ -150,6 +162,7 @@ def test_a_failing_test_holds_the_exports_back(own_job):
     own_job.write("b.parquet", orders("2"))
     own_job.refused("small")
     assert "exports are written by a whole `dbt build`" in own_job.dbt("run").log
+    assert "untested, so not written" in own_job.build("--select", "exports")
     assert own_job.results()["daily_sales.parquet"] == before
 
 

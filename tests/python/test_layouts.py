@@ -207,6 +207,12 @@ def test_a_bad_lake_is_refused_by_name_and_changes_nothing(job, name):
     assert job.results() == before
 
 
+def test_an_id_mapped_as_the_category_is_past_the_limit(job):
+    job.write("a.parquet", pa.table({"id": range(300_000)}))
+    columns = {"order_date": "date '2024-01-05'", "category": "id", "country": "null", "amount": 1, "discount_rate": 0}
+    job.refused("categories", "limit is 100000", row_is="order", columns=columns)
+
+
 def test_check_files_stops_at_the_damaged_file(job):
     job.write("a.parquet", orders("1"))
     damaged_page(job)

@@ -188,3 +188,19 @@ def test_what_spark_cannot_honour_is_refused_by_name(spark):
     spark.refused("b.parquet has no column discount_rate", command=scan)
     spark.write("_delta_log/0.json", orders("1"))
     spark.refused("Delta", command=scan)
+
+
+def test_duckdb_reads_what_spark_writes(spark, job):
+    """INT96 times, escaped and null partition values, checksum files and _SUCCESS."""
+    assert spark.dbt("show", "--inline", "select 1").success
+    session = pytest.importorskip("pyspark.sql").SparkSession.builder.getOrCreate()
+    session.sql("""
+        select 1 as order_id, timestamp '2024-01-05 23:30:00Z' as order_date, 'books' as category, country,
+            cast(9.8 as float) as amount, cast(0.5 as decimal(20, 3)) as discount_rate
+        from values ('a/b:c'), (null) as countries (country)
+    """).write.mode("overwrite").partitionBy("country").parquet(str(job.lake))
+    job.build(timezone="Asia/Tokyo")
+    assert job.tuples("select day(day), country, net_revenue from daily_sales order by 2") == [
+        (6, "Unknown", Decimal("4.9")),
+        (6, "a/b:c", Decimal("4.9")),
+    ]

@@ -126,7 +126,7 @@ def published_digests(table: Table, build: Build) -> dict[str, str] | None:
         return None
     raise Refusal(
         f"The Iceberg table {'.'.join(table.name())} {problem}. Choose another sales_iceberg_namespace, "
-        "or replace its rows with `dbt build --full-refresh --select iceberg_tables`."
+        "or replace its rows with `dbt build --full-refresh --select int_accepted_sales+`."
     )
 
 
