@@ -34,7 +34,6 @@ def scale(work: Path, shapes: list[str], rows: int) -> None:
             bench = Bench(work, shape, size, repeat=False)
             bench.first_build()
             if size == rows:
-                bench.nothing_new()
                 bench.one_more_day(is_late=False)
 
 

@@ -114,7 +114,9 @@ class Bench:
         return self.from_scratch("As a package, first build", project, "shop.duckdb")
 
     def empty_project(self) -> Measure:
-        return self.from_scratch("An empty dbt project", HERE / "plain_dbt/empty", "plain.duckdb")
+        (self.folder / "plain.duckdb").unlink(missing_ok=True)
+        self.dbt(HERE / "plain_dbt/empty")
+        return self.report("An empty dbt project", lambda: self.dbt(HERE / "plain_dbt/empty"))
 
     def plain_dbt(self) -> Measure:
         project = "marts" if self.shape.is_lines or self.shape.is_feed else "orders"

@@ -2,5 +2,3 @@ name: empty
 profile: plain
 flags:
   send_anonymous_usage_stats: false
-models:
-  +materialized: table

@@ -1,0 +1,4 @@
+plain:
+  target: dev
+  outputs:
+    dev: {type: duckdb, path: plain.duckdb}
