@@ -102,8 +102,9 @@ def write_day(folder: Path, shape: Shape, rows: int, day: int, prefix: str = "pa
     if len(files) == 1:
         write_file(sql, files[0], shape)
         return files
-    table = duckdb.execute(sql).to_arrow_table()
-    assert table is not None
+    relation = duckdb.sql(sql)
+    assert relation is not None
+    table = relation.to_arrow_table()
     bounds = [-(-per_day * number // len(files)) for number in range(len(files) + 1)]
     for file, start, stop in zip(files, bounds, bounds[1:], strict=False):
         pq.write_table(table[start:stop], file, compression=shape.compression, store_decimal_as_integer=True)
