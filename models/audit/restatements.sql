@@ -1,30 +1,24 @@
 {{ config(materialized='view') }}
 
-with changes as (
-    select
-        history.build_id,
-        builds.started_at as restated_at,
-        history.day,
-        {%- for metric in ['total_lines', 'gross_revenue', 'discount_amount', 'returned_amount', 'net_revenue'] %}
-            previous.{{ metric }} as old_{{ metric }},
-            history.{{ metric }} as new_{{ metric }},
-        {%- endfor %}
-        history.net_revenue - previous.net_revenue as net_revenue_change
-    from {{ ref('int_day_history') }} as history
-    inner join {{ ref('int_day_history') }} as previous
-        on history.day = previous.day and history.report_number = previous.report_number + 1
-    left join {{ source('state', 'builds') }} as builds on history.build_id = builds.build_id
-)
-
 select
-    changes.*
-    {%- for event in ['added', 'removed'] %},
+    history.build_id,
+    builds.started_at as restated_at,
+    history.day,
+    {%- for metric in ['total_lines', 'gross_revenue', 'discount_amount', 'returned_amount', 'net_revenue'] %}
+        previous.{{ metric }} as old_{{ metric }},
+        history.{{ metric }} as new_{{ metric }},
+    {%- endfor %}
+    {%- for event in ['added', 'removed'] %}
         (
             select coalesce(list(files.path order by files.path), []) from {{ ref('lake_files') }} as files
             where
-                files.{{ event }}_build_id = changes.build_id
+                files.{{ event }}_build_id = history.build_id
                 and files.status != 'ignored'
-                and ({{ is_change_feed() }} or changes.day between files.first_day and files.last_day)
-        ) as files_{{ event }}
+                and ({{ is_change_feed() }} or history.day between files.first_day and files.last_day)
+        ) as files_{{ event }},
     {%- endfor %}
-from changes
+    history.net_revenue - previous.net_revenue as net_revenue_change
+from {{ ref('int_day_history') }} as history
+inner join {{ ref('int_day_history') }} as previous
+    on history.day = previous.day and history.report_number = previous.report_number + 1
+left join {{ source('state', 'builds') }} as builds on history.build_id = builds.build_id
