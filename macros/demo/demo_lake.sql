@@ -10,6 +10,20 @@
 {% endmacro %}
 
 
+{% macro forget_demo_history() %}
+    {#- When a real lake first follows the demo, the demo's days must not be protected, frozen or restated. -#}
+    {% set sql %}
+        select bool_and(source = 'demo') from {{ sales_lake.state_table('builds') }}
+        where status = 'success' or files_read is distinct from 0
+    {% endset %}
+    {% if sales_lake.value_of(sql) %}
+        {% for name in ('int_gate', 'int_day_history', 'lake_files') if sales_lake.last_built(name) %}
+            {% do run_query('delete from ' ~ sales_lake.last_built(name)) %}
+        {% endfor %}
+    {% endif %}
+{% endmacro %}
+
+
 {% macro add_demo_orders() %}
     {% if not sales_lake.is_demo() %}
         {% do sales_lake.refuse('add_demo_orders writes only to the demo lake, and sales_source names another.') %}

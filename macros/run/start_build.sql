@@ -34,6 +34,7 @@
     {% do sales_lake.create_state() %}
     {% do sales_lake.check_places() %}
     {% do sales_lake.apply_guardrails() %}
+    {% do sales_lake.forget_demo_history() if not sales_lake.is_demo() %}
     {% set settings = {} %}
     {% for name in sales_lake.setting_definitions() %}
         {% do settings.update({'sales_' ~ name: sales_lake.setting(name)}) %}

@@ -30,6 +30,10 @@ def test_demo_builds_then_merges(job):
     assert job.value("select count(*) from restatements") == 120
     assert job.operation("verify").success
 
+    job.write("a.parquet", orders("7"))
+    job.build(source="lake", freeze_before="2999-01-01")
+    assert (job.gross, job.value("select count(*) from restatements")) == (7, 0)
+
 
 def test_the_demo_is_deterministic_and_ci_keeps_to_itself(tmp_path, artifacts):
     results = []
