@@ -21,5 +21,5 @@ select
     *,
     net_revenue - previous_net_revenue as net_revenue_change
 from cells
-order by abs(net_revenue - previous_net_revenue) desc, category asc, country asc
-limit 20
+qualify row_number() over (order by abs(net_revenue_change) desc, category asc, country asc) <= 20
+order by abs(net_revenue_change) desc, category asc, country asc

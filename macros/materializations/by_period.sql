@@ -74,7 +74,8 @@
             select unnest(range(period, period + interval 1 {{ grain }}, interval 1 day)) as day, signature, '{{ parent.name }}' as parent
             from (
                 {% if parent.config.materialized == 'by_period' %}
-                    select period, signature from {{ sales_lake.state_table('periods_done') }} where model = '{{ parent.unique_id }}'
+                    select period, signature from {{ sales_lake.state_table('periods_done') }}
+                    where model = '{{ parent.unique_id }}' and exists (from {{ sales_lake.relation_of(parent) }})
                 {% else %}
                     select {{ grain }} as period, sum(hash(hash(parent))) as signature
                     from {{ sales_lake.relation_of(parent) }} as parent group by all
