@@ -1,3 +1,4 @@
 {{ config(materialized='publish') }}
 
 select mart from {{ ref('exports') }}
+order by mart

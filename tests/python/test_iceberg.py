@@ -98,11 +98,11 @@ def test_a_crash_between_tables_or_a_lost_database_never_counts_twice(published)
 
 
 def test_other_writers_are_noticed(published):
-    def append_a_row():
-        daily = table(published, "daily_sales")
-        daily.append(daily.scan(limit=1).to_arrow())
+    def append_a_row(mart):
+        other = table(published, mart)
+        other.append(other.scan(limit=1).to_arrow())
 
-    append_a_row()
+    append_a_row("daily_sales")
     published.refused("analytics.daily_sales was changed by another program", "--full-refresh")
     published.build("--full-refresh", "--select", "int_accepted_sales+")
     assert gross(published) == [1, 2]
@@ -114,8 +114,13 @@ def test_other_writers_are_noticed(published):
 
     published.write("late.parquet", orders("4"))
     evolve = publish.evolve
-    with mock.patch.object(publish, "evolve", side_effect=lambda *arguments: (append_a_row(), evolve(*arguments))):
-        published.refused("Another writer changed")
+
+    def write_during_the_commit(transaction, mart):
+        append_a_row(transaction._table.name()[-1])
+        evolve(transaction, mart)
+
+    with mock.patch.object(publish, "evolve", write_during_the_commit):
+        published.refused("Another writer changed the Iceberg table analytics.category_rollup")
 
 
 def test_old_states_expire_with_their_files(published):
