@@ -9,6 +9,8 @@ macros:
     description: "`file_plan` on DuckDB."
   - name: materialization_by_key_duckdb
     description: Recomputes the rows of the keys that occur in files that came or went.
+  - name: compare_ranked_files
+    description: Counts the files that a `by_key` model should hold, those that it holds, and those that came or went.
   - name: repeated_keys_in
     description: Collects the keys that occur more than once, a range of them at a time.
   - name: in_changed_keys

@@ -12,9 +12,7 @@
             (sum(size_bytes) over so_far - size_bytes) // {{ max_bytes }}
             + (row_number() over so_far - 1) // {{ max_files }} as part
         from ({{ sales_lake.wanted_files(node) }})
-        where file_id not in (
-            select file_id from {{ sales_lake.state_table('files_done') }} where model = '{{ node.unique_id }}'
-        )
+        where file_id not in (select file_id from {{ sales_lake.files_done(node.unique_id) }})
         window so_far as (partition by batch_key order by path)
     )
     select *, dense_rank() over (order by batch_key, part) as batch_number from unread
@@ -52,16 +50,17 @@
 
 {% macro forget_files(relation, logic) %}
     {#- Drops what was read from files that are gone, or by other logic. True if nothing is left. -#}
-    {% set done = sales_lake.state_table('files_done') ~ " where model = '" ~ model.unique_id ~ "'" %}
+    {% set done = sales_lake.files_done(model.unique_id) %}
     {% set keeper = model.config.meta.get('keep_while_in') %}
     {% set keeper = sales_lake.last_built(keeper) if keeper %}
     {% set exists = load_cached_relation(relation) is not none %}
     {% set sql %}
         create or replace temp table stale_files as
-        select file_id from {{ done }} and case
+        select file_id from {{ done }} where case
             when {{ not exists }} then true
             -- File 0 records the SQL of a table that was made from no files.
-            when file_id = 0 or file_id in (select file_id from ({{ sales_lake.wanted_files(model) }})) then logic != '{{ logic }}'
+            when file_id = 0 or file_id in (select file_id from ({{ sales_lake.wanted_files(model) }}))
+                then logic != '{{ logic }}'
             else {{ 'file_id not in (select file_id from ' ~ keeper ~ ')' if keeper else 'true' }}
         end;
         select (select count(*) from stale_files) as stale, count(*) as known from {{ done }}
@@ -72,7 +71,8 @@
             {% if exists %}
                 delete from {{ relation }} where file_id in (select file_id from stale_files);
             {% endif %}
-            delete from {{ done }} and file_id in (select file_id from stale_files)
+            delete from {{ sales_lake.state_table('files_done') }}
+            where model = '{{ model.unique_id }}' and file_id in (select file_id from stale_files)
         {% endcall %}
         {% do adapter.commit() %}
     {% endif %}

@@ -1,11 +1,9 @@
 {% macro check_files() %}
     {% do sales_lake.connect_to(sales_lake.lake_root()) %}
+    {% set scan = 'int_file_rows' if sales_lake.needs_rows() else 'int_file_summaries' %}
     {% set sql %}
         select path, {{ sales_lake.as_pattern('location') }} as pattern from {{ sales_lake.built_or_refuse('int_file_plan') }}
-        where row_count > 0 and file_id not in (
-            select file_id from {{ sales_lake.state_table('files_done') }}
-            where model = 'model.sales_lake.{{ 'int_file_rows' if sales_lake.setting('row_is') == 'line' or sales_lake.is_change_feed() else 'int_file_summaries' }}'
-        )
+        where row_count > 0 and file_id not in (select file_id from {{ sales_lake.files_done(scan) }})
         order by path
     {% endset %}
     {% for file in run_query(sql) %}

@@ -11,6 +11,8 @@ macros:
     description: The columns that one expression reads. It refuses bad SQL, and SQL whose result can change between runs.
   - name: mapped_rows
     description: A query that evaluates the settings' expressions over some files.
+  - name: role_columns
+    description: The expression of each role as a column named `__<role>`.
   - name: check_columns
     description: Refuses a file that lacks a needed column, or has it twice.
   - name: file_kind
@@ -22,7 +24,11 @@ macros:
   - name: lake_view
     description: The parts of `stg_orders`, made from the stored footers.
   - name: lake_layout
-    description: The columns, partition keys and folder depths found in the lake.
+    description: The columns and partition keys found in the lake.
+  - name: lake_patterns
+    description: The path patterns that match the lake's data files.
+  - name: role_types
+    description: The type of each role in `stg_orders`, or `ANY` where it is not known.
   - name: list_files
     description: A query for every file below the lake's root, with its size and time.
   - name: duckdb__list_files

@@ -1,17 +1,20 @@
 {% macro find_double_deliveries() %}
     {#- Leaves the temporary relation suspected_deliveries: the files that share their partition, size
         and totals with another, with their checksums. Pairs that the gate has passed are not read again. -#}
+    {% set plan = sales_lake.file_plan() %}
     {% if execute %}
         {% set gate = sales_lake.last_built('int_gate') if target.type == 'duckdb' %}
-        {% set plan = sales_lake.last_built('int_' ~ ('spark_' if target.type == 'spark' else '') ~ 'file_plan') %}
+        {% set is_new = 'file_id not in (select file_id from ' ~ gate ~ ' where is_listed)' if gate else 'true' %}
         {% set sql %}
             with sizes as (
                 select size_bytes, row_count from {{ plan }}
                 group by all
-                having count(*) > 1 {{ 'and bool_or(file_id not in (select file_id from ' ~ gate ~ ' where is_listed))' if gate }}
+                having count(*) > 1 and bool_or({{ is_new }})
             ),
             totals as (
-                select file_id, sum(hash(hash(day, status, row_count, gross_amount, discount_amount, category, country))) as totals
+                select
+                    file_id,
+                    sum(hash(hash(day, status, row_count, gross_amount, discount_amount, category, country))) as totals
                 from {{ sales_lake.last_built('int_file_summaries') }}
                 where file_id in (select file_id from {{ plan }} as plan semi join sizes on plan.size_bytes = sizes.size_bytes)
                 group by file_id
@@ -26,8 +29,7 @@
                 from {{ plan }} inner join totals using (file_id)
             )
             select path, location, delivery from files
-            qualify count(*) over (partition by delivery) > 1
-                {{ 'and bool_or(file_id not in (select file_id from ' ~ gate ~ ' where is_listed)) over (partition by delivery)' if gate }}
+            qualify count(*) over (partition by delivery) > 1 and bool_or({{ is_new }}) over (partition by delivery)
         {% endset %}
         {% do run_query('create or replace temporary view suspects as ' ~ sql) %}
         {% set checksums = adapter.dispatch('checksums', 'sales_lake')('suspects') %}

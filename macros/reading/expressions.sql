@@ -69,11 +69,7 @@
         ) %}
     {% endif %}
     {% set names = references | map(attribute='name') | unique | list %}
-    select
-        {{ extras | join(', ') }}
-        {%- for role, expression in sales_lake.row_expressions().items() %},
-        ({{ expression }}{{ '\n' if '--' in expression }}) as __{{ role }}
-        {%- endfor %}
+    select {{ extras | join(', ') }}, {{ sales_lake.role_columns() }}
     from (
         select
             {%- for name, value in extras.items() %}
@@ -83,6 +79,13 @@
         from {{ relation }}
     ) as file_columns
 {% endmacro %}
+
+
+{% macro role_columns() -%}
+    {%- for role, expression in sales_lake.row_expressions().items() %}
+        ({{ expression }}{{ '\n' if '--' in expression }}) as {{ sales_lake.identifier('__' ~ role) }}{{ ',' if not loop.last }}
+    {%- endfor -%}
+{%- endmacro %}
 
 
 {% macro check_columns(file, columns, keys, references) %}

@@ -45,6 +45,12 @@ macros:
     description: "`start_build` on DuckDB."
   - name: state_table
     description: The relation of a bookkeeping table in the state schema.
+  - name: files_done
+    description: A subquery for the files that a `by_file` or `by_key` model has done.
+    arguments:
+      - name: model_id
+        type: string
+        description: A model's unique id, or the name of one of ours.
   - name: create_state
     description: Creates the bookkeeping tables, and refuses a database in another format.
   - name: holds_real_data

@@ -54,6 +54,5 @@
 
 
 {% macro files_read_now() -%}
-    select file_id from {{ sales_lake.state_table('files_done') }}
-    where model = 'model.sales_lake.int_file_summaries' and build_id = '{{ invocation_id }}'
+    select file_id from {{ sales_lake.files_done('int_file_summaries') }} where build_id = '{{ invocation_id }}'
 {%- endmacro %}

@@ -5,12 +5,17 @@
             'select path from (' ~ sales_lake.unread_files(node) ~ ') where batch_number = 1 order by path'
         ).columns[0].values() %}
         {% if batch and not modules.re.search('Out of Memory|No space left', message) %}
-            {% set is_named = batch | select('in', message) | list | length > 0 %}
-            {% do log(
-                ('' if is_named else 'The error arose in ' ~ ('this file: ' if batch | length == 1 else 'one of ' ~ batch | length ~ ' files: ')
+            {% if not batch | select('in', message) | list %}
+                {% do log(
+                    'The error arose in ' ~ ('this file: ' if batch | length == 1 else 'one of ' ~ batch | length ~ ' files: ')
                     ~ batch[:10] | join(', ') ~ (', ...' if batch | length > 10 else '')
-                    ~ '. If one is damaged, `dbt run-operation check_files` finds it. Otherwise check that the expressions in sales_columns, sales_filter and sales_dimensions fit their types. ')
-                ~ 'Replace a damaged or half-written file, wait for its writer, or leave it out with sales_exclude. '
+                    ~ '. If one is damaged, `dbt run-operation check_files` finds it. Otherwise check that the expressions '
+                    'in sales_columns, sales_filter and sales_dimensions fit their types.',
+                    info=true
+                ) %}
+            {% endif %}
+            {% do log(
+                'Replace a damaged or half-written file, wait for its writer, or leave it out with sales_exclude. '
                 'Then run `dbt build` again.',
                 info=true
             ) %}

@@ -12,22 +12,23 @@
 {% macro require_whole_scan() %}
     {#- Under --select, the gate must not accept files that one of the scanning models has yet to read. -#}
     {% if execute and target.type == 'duckdb' %}
-        {% set listed = "select file_id from " ~ sales_lake.last_built('stg_files') ~ " where kind = 'data'" %}
-        {% set plan = 'select file_id from ' ~ sales_lake.last_built('int_file_plan') %}
-        {% set done = 'select file_id from ' ~ sales_lake.state_table('files_done') ~ " where model = 'model.sales_lake.{}'" %}
-        {% set ranked = listed ~ ' and ' ~ sales_lake.is_change_feed() %}
+        {% set files = "(from {} where kind = 'data')" %}
+        {% set listed = files.format(sales_lake.last_built('stg_files')) %}
+        {% set counted = files.format(sales_lake.last_built('int_file_days')) %}
+        {% set plan, ranked = sales_lake.last_built('int_file_plan'), sales_lake.files_done('int_repeated_keys') %}
         {% set sql %}
-            {% for wanted, present in [
-                (listed, plan),
-                (listed, 'select file_id from ' ~ sales_lake.last_built('int_file_days')),
-                ('select file_id from ' ~ sales_lake.last_built('int_file_days') ~ " where kind = 'data'", listed),
-                (plan, done.replace('{}', 'int_file_summaries')),
-                (plan ~ ' where needs_rows', done.replace('{}', 'int_file_rows')),
-                (plan ~ ' where needs_sample', done.replace('{}', 'int_file_samples')),
-                (ranked, done.replace('{}', 'int_repeated_keys')),
-                (done.replace('{}', 'int_repeated_keys'), ranked),
+            {% for wanted, condition, present in [
+                (listed, true, plan),
+                (listed, true, counted),
+                (counted, true, listed),
+                (plan, true, sales_lake.files_done('int_file_summaries')),
+                (plan, 'needs_rows', sales_lake.files_done('int_file_rows')),
+                (plan, 'needs_sample', sales_lake.files_done('int_file_samples')),
+                (listed, sales_lake.is_change_feed(), ranked),
+                (ranked, true, '(from ' ~ listed ~ ' where ' ~ sales_lake.is_change_feed() ~ ')'),
             ] %}
-                {{ 'select' if loop.first else 'or' }} exists (from ({{ wanted }}) anti join ({{ present }}) using (file_id))
+                {{ 'select' if loop.first else 'or' }}
+                exists (from {{ wanted }} anti join {{ present }} using (file_id) where {{ condition }})
             {% endfor %}
         {% endset %}
         {% do sales_lake.require_current_listing() %}
@@ -47,12 +48,13 @@
         {% set sql %}
             select
                 (select sum(superseded_digest) from {{ gate }}) is not distinct from (
-                    select sum(hash(hash(file_id, file_row))) from {{ sales_lake.last_built('int_repeated_keys') }} where is_superseded
+                    select sum(hash(hash(file_id, file_row))) from {{ sales_lake.last_built('int_repeated_keys') }}
+                    where is_superseded
                 )
                 and not exists (
                     select file_id from {{ gate }} where kind = 'data'
                     except
-                    select file_id from {{ sales_lake.state_table('files_done') }} where model = 'model.sales_lake.int_file_summaries'
+                    select file_id from {{ sales_lake.files_done('int_file_summaries') }}
                 )
         {% endset %}
         {% if not gate or not sales_lake.value_of(sql) %}

@@ -4,6 +4,12 @@
 {% endmacro %}
 
 
+{% macro files_done(model_id) -%}
+    {%- set model_id = model_id if '.' in model_id else 'model.sales_lake.' ~ model_id -%}
+    (select * from {{ sales_lake.state_table('files_done') }} where model = '{{ model_id }}')
+{%- endmacro %}
+
+
 {% macro create_state() %}
     {% set format_version = 1 %}
     {% set sql %}

@@ -11,6 +11,12 @@ macros:
     description: Every setting's kind, default and allowed form.
   - name: is_change_feed
     description: Whether `sales_unique_key` is set.
+  - name: column_roles
+    description: The keys of `sales_columns`.
+  - name: needs_rows
+    description: Whether the settings need each row stored, and not only sums.
+  - name: needs_sample
+    description: Whether a sample must show that the rows are whole orders.
   - name: is_package
     description: Whether Sales Lake runs inside another dbt project.
   - name: is_demo

@@ -28,7 +28,8 @@
         (values.is_deleted and not is_feed,
             'sales_is_deleted needs sales_unique_key and sales_version. To leave rows out of a plain lake, use sales_filter.'),
         (values.freeze_before and is_feed,
-            'sales_freeze_before cannot be used with a change feed (sales_unique_key): a new version can move an order out of a frozen day.'),
+            'sales_freeze_before cannot be used with a change feed (sales_unique_key): '
+            'a new version can move an order out of a frozen day.'),
     ] if is_wrong %}
         {% do sales_lake.refuse(message) %}
     {% endfor %}
@@ -37,7 +38,7 @@
 
 
 {% macro check_names(columns, dimensions) %}
-    {% set roles = ['order_id', 'order_date', 'category', 'country', 'amount', 'discount_rate', 'discount_amount'] %}
+    {% set roles = sales_lake.column_roles() %}
     {% for key in columns if key not in roles %}
         {% do sales_lake.refuse(
             'sales_columns has the unknown key ' ~ key ~ '. The keys are ' ~ roles | join(', ')
@@ -76,7 +77,10 @@
             'sales_iceberg_catalog: local would vanish with the worker. With --state, name a remote catalog.'
         ) %}
     {% endif %}
-    {% if values.exclude and sales_lake.value_of("select try(regexp_matches('', pattern)) from unnest([" ~ sales_lake.text(values.exclude) ~ ']) as patterns (pattern)') is none %}
+    {% set sql %}
+        select try(regexp_matches('', pattern)) from unnest([{{ sales_lake.text(values.exclude) }}]) as patterns (pattern)
+    {% endset %}
+    {% if values.exclude and sales_lake.value_of(sql) is none %}
         {% do sales_lake.refuse('sales_exclude is not a regular expression (RE2): ' ~ values.exclude) %}
     {% endif %}
 {% endmacro %}

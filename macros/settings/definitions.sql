@@ -38,3 +38,8 @@
         'iceberg_keep_days': dict(days, default=30),
     }) %}
 {% endmacro %}
+
+
+{% macro column_roles() %}
+    {% do return(['order_id', 'order_date', 'category', 'country', 'amount', 'discount_rate', 'discount_amount']) %}
+{% endmacro %}

@@ -3,6 +3,16 @@
 {% endmacro %}
 
 
+{% macro needs_rows() %}
+    {% do return(sales_lake.setting('row_is') == 'line' or sales_lake.is_change_feed()) %}
+{% endmacro %}
+
+
+{% macro needs_sample() %}
+    {% do return(not sales_lake.setting('row_is') and not sales_lake.is_change_feed()) %}
+{% endmacro %}
+
+
 {% macro is_package() %}
     {% do return(project_name != 'sales_lake') %}
 {% endmacro %}

@@ -45,6 +45,8 @@ macros:
     description: Loads the seeds that users edit in spreadsheets. Other seeds load as usual.
   - name: spark_sales_rows
     description: A Spark query for the mapped and typed rows of all files.
+  - name: spark_columns
+    description: Spark SQL for each name that the settings' expressions may use.
   - name: spark_mapped
     description: A Spark query that evaluates the settings' expressions over files of one schema.
   - name: spark_typed
@@ -67,3 +69,7 @@ macros:
     description: Spark SQL that tests for a null or blank value.
   - name: spark_time
     description: Spark SQL for a value that casts to the right day.
+  - name: spark_true_value
+    description: Spark SQL for a file's column, widened so that calculations lose nothing.
+  - name: spark_version
+    description: Spark SQL for a number or a time as a number that orders versions.

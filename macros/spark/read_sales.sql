@@ -27,46 +27,34 @@
 {% endmacro %}
 
 
-{% macro spark_mapped(plan, files, types) %}
+{% macro spark_columns(file, types) %}
+    {#- Each name as users' expressions see it: the file's column, or else the partition key, or else null. -#}
     {% set columns = {} %}
     {% for name in sales_lake.setting('optional_columns') + ['order_date', 'order_id', 'currency'] %}
         {% do columns.update({name | lower: 'null'}) %}
     {% endfor %}
-    {% set keys = fromjson(files[0].key_names) %}
-    {% for name in keys %}
-        {% set value = 'files.partition_keys[' ~ sales_lake.text(name) ~ ']' %}
-        {% do columns.update(
-            {
-                name: 'files.partition_day' if name in sales_lake.date_keys() and name != 'day' and files[0].partition_day
-                else value
-            }
-        ) %}
+    {% for name in fromjson(file.key_names) %}
+        {% set is_date = name in sales_lake.date_keys() and name != 'day' and file.partition_day %}
+        {% do columns.update({name: 'files.partition_day' if is_date else 'files.partition_keys[' ~ sales_lake.text(name) ~ ']'}) %}
     {% endfor %}
     {% for name, type in types.items() %}
-        {% set value = 'parquet.' ~ sales_lake.identifier(name) %}
-        {% if modules.re.search('\\bfloat\\b(?!:)', type) %}
-            {% set value = 'cast(cast({} as {}) as {})'.format(
-                value, modules.re.sub('\\bfloat\\b(?!:)', 'string', type), modules.re.sub('\\bfloat\\b(?!:)', 'double', type)
-            ) %}
-        {% endif %}
-        {% do columns.update(
-            {name | lower: 'cast(' ~ value ~ ' as bigint)' if type in ('tinyint', 'smallint', 'int') else value}
-        ) %}
+        {% do columns.update({name | lower: sales_lake.spark_true_value('parquet.' ~ sales_lake.identifier(name), type)}) %}
     {% endfor %}
+    {% do return(columns) %}
+{% endmacro %}
+
+
+{% macro spark_mapped(plan, files, types) %}
     {% set bare = [] %}
     {% for role, expression in sales_lake.row_expressions().items() if sales_lake.bare_column(expression) %}
         {% do bare.append({'role': role, 'name': sales_lake.bare_column(expression)}) %}
     {% endfor %}
-    {% do sales_lake.check_columns(files[0], types | list, keys, bare) %}
-    select
-        __file_id, __file_row, __partition_day
-        {%- for role, expression in sales_lake.row_expressions().items() %},
-        ({{ expression }}{{ '\n' if '--' in expression }}) as `__{{ role }}`
-        {%- endfor %}
+    {% do sales_lake.check_columns(files[0], types | list, fromjson(files[0].key_names), bare) %}
+    select __file_id, __file_row, __partition_day, {{ sales_lake.role_columns() }}
     from (
         select /*+ broadcast(files) */
             files.file_id as __file_id, parquet._metadata.row_index as __file_row, files.partition_day as __partition_day
-            {%- for name, value in columns.items() %},
+            {%- for name, value in sales_lake.spark_columns(files[0], types).items() %},
             {{ value }} as {{ sales_lake.identifier(name) }}
             {%- endfor %}
         from {{ sales_lake.spark_lake_files('parquet', files) }} as parquet
@@ -104,10 +92,7 @@
             if({{ text }} is null, null, xxhash64({{ text }})) as {{ name }}_number,
             {{ text }} as {{ name }}_text,
         {% endfor -%}
-        coalesce(
-            {% if not types.__version.startswith(('date', 'timestamp')) %}try_cast({{ sales_lake.spark_number('__version', types.__version) }} as decimal(38, 9)),{% endif %}
-            cast(unix_micros(cast({{ sales_lake.spark_time('__version', types.__version) }} as timestamp)) as decimal(38, 9))
-        ) as version,
+        {{ sales_lake.spark_version('__version', types.__version) }} as version,
         coalesce(cast(__is_included as boolean), false) as is_included,
         coalesce(cast(__is_deleted as boolean), false) as is_deleted,
         try_cast({{ sales_lake.spark_number('__amount', types.__amount) }} as decimal(24, 6)) as amount,

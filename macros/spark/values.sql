@@ -35,3 +35,23 @@
         when {{ sales_lake.matches(text, '^' ~ patterns.compact ~ '$') }} then try_to_timestamp({{ text }}, 'yyyyMMdd')
     end
 {% endmacro %}
+
+
+{% macro spark_true_value(value, type) %}
+    {#- A 32-bit float is widened through text, so that 9.8 stays 9.8. Narrow integers get room to multiply. -#}
+    {% set float = modules.re.compile('\\bfloat\\b(?!:)') %}
+    {% if float.search(type) %}
+        {% do return('cast(cast({} as {}) as {})'.format(value, float.sub('string', type), float.sub('double', type))) %}
+    {% endif %}
+    {% do return('cast(' ~ value ~ ' as bigint)' if type in ('tinyint', 'smallint', 'int') else value) %}
+{% endmacro %}
+
+
+{% macro spark_version(value, type) -%}
+    coalesce(
+        {%- if not type.startswith(('date', 'timestamp')) %}
+            try_cast({{ sales_lake.spark_number(value, type) }} as decimal(38, 9)),
+        {%- endif %}
+        cast(unix_micros(cast({{ sales_lake.spark_time(value, type) }} as timestamp)) as decimal(38, 9))
+    )
+{%- endmacro %}

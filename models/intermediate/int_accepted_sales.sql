@@ -4,20 +4,13 @@
     pre_hook='{{ sales_lake.require_gate() }}'
 ) }}
 
-with accepted_days as (
-    select distinct
-        file_id,
-        day
-    from {{ ref('int_gate') }}
-    where is_counted and {{ in_changed_periods('day') }}
-),
-
-kept as (
+with kept as (
     select
         summaries.*,
         summaries.status = 'sale' as is_sale
     from {{ ref('int_current_summaries') }} as summaries
-    inner join accepted_days on summaries.file_id = accepted_days.file_id and summaries.day = accepted_days.day
+    semi join {{ ref('int_gate') }} as gate
+        on summaries.file_id = gate.file_id and summaries.day = gate.day and gate.is_counted
     where summaries.status in ('sale', 'return')
 )
 

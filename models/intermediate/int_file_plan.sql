@@ -38,8 +38,8 @@ select
     {%- for fact in ['row_count', 'schema_id', 'file_columns', 'has_int96', 'first_day', 'last_day', 'only_day'] %}
         footers.{{ fact }},
     {%- endfor %}
-    footers.is_sampled and {{ not setting('row_is') and not is_change_feed() }} as needs_sample,
-    {{ setting('row_is') == 'line' or is_change_feed() }} as needs_rows,
+    footers.is_sampled and {{ needs_sample() }} as needs_sample,
+    {{ needs_rows() }} as needs_rows,
     -- One query can read all the files that share this key.
     hash(
         footers.schema_id, folders.key_types, footers.row_count = 0,

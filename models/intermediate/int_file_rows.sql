@@ -19,4 +19,4 @@ select
     cast({{ 'order_number' if is_line else 'null' }} as bigint) as order_number,
     cast({{ 'order_text' if is_line else 'null' }} as string) as order_text
 from {{ ref('int_batch_rows') }}
-where {{ is_line or is_change_feed() }}
+where {{ needs_rows() }}

@@ -4,15 +4,7 @@
     pre_hook='{{ sales_lake.require_gate() }}'
 ) }}
 
-with accepted_days as (
-    select
-        file_id,
-        day
-    from {{ ref('int_gate') }}
-    where is_counted and {{ in_changed_periods('day') }}
-),
-
-line_cells as (
+with line_cells as (
     select
         summaries.file_id,
         summaries.cell_id,
@@ -21,7 +13,8 @@ line_cells as (
         {{ folded('summaries.country') }} as country_key,
         cast(1 as bigint) << day(summaries.day) as day_bit
     from {{ ref('int_file_summaries') }} as summaries
-    semi join accepted_days on summaries.file_id = accepted_days.file_id and summaries.day = accepted_days.day
+    semi join {{ ref('int_gate') }} as gate
+        on summaries.file_id = gate.file_id and summaries.day = gate.day and gate.is_counted
     where summaries.status = 'sale' and not summaries.is_whole_order and {{ in_changed_periods('summaries.day') }}
 ),
 

@@ -12,6 +12,10 @@ cells as (
         cast(null as date) as previous_day,
         category_key,
         country_key,
+        {%- for dimension in dimension_columns() %}
+            {{ dimension }},
+        {%- endfor %}
+        true as has_amounts,
         whole_orders as order_count,
         total_lines,
         gross_revenue,
@@ -27,6 +31,10 @@ cells as (
         previous_day,
         category_key,
         country_key,
+        {%- for dimension in dimension_columns() %}
+            null as {{ dimension }},
+        {%- endfor %}
+        false as has_amounts,
         order_count,
         0 as total_lines,
         0 as gross_revenue,

@@ -14,6 +14,8 @@ models:
         description: '{{ doc("folded_key") }}'
       - name: country_key
         description: '{{ doc("folded_key") }}'
+      - name: has_amounts
+        description: False for rows that only count orders. Those have no extra dimensions.
       - name: previous_day
         description: The last day before, in the same month, on which these same orders had a line in this cell.
       - name: order_count

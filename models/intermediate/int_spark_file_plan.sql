@@ -60,8 +60,8 @@ select
     end as partition_name,
     cast(null as bigint) as row_count,
     is_empty is not true as has_rows,
-    row_number() over (order by size_bytes desc, path asc) <= 4 and {{ not setting('row_is') and not is_change_feed() }} as needs_sample,
-    {{ setting('row_is') == 'line' or is_change_feed() }} as needs_rows,
+    row_number() over (order by size_bytes desc, path asc) <= 4 and {{ needs_sample() }} as needs_sample,
+    {{ needs_rows() }} as needs_rows,
     -- Large files have no schema_bytes, so each is described by itself.
     xxhash64(coalesce(nullif(schema_bytes, ''), path), map_keys(partition_keys), partition_day is null) as batch_key
 from dated

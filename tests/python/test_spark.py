@@ -186,6 +186,8 @@ def test_what_spark_cannot_honour_is_refused_by_name(spark):
     spark.refused("a.parquet and b.parquet", command=gate)
     spark.write("b.parquet", [{name: value for name, value in order().items() if name != "discount_rate"}])
     spark.refused("b.parquet has no column discount_rate", command=scan)
+    spark.write("b.parquet", [order() | {"discount_rate": "n/a"}])
+    spark.refused("n/a", "try_cast", command=scan, row_is="order", columns={"discount_rate": "discount_rate / 100"})
     spark.write("_delta_log/0.json", orders("1"))
     spark.refused("Delta", command=scan)
 
