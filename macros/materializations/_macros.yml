@@ -73,3 +73,7 @@ macros:
     description: Loads the seeds that have no table yet.
   - name: find_header
     description: Finds a seed's header row, its separator and its column names.
+  - name: materialization_table_duckdb
+    description: Replaces a plain table in one statement. Other tables are built as usual.
+  - name: is_plain_table
+    description: Whether the running model is SQL with no constraints, indexes or other table options.

@@ -83,6 +83,8 @@ macros:
     description: The reader that gives a `by_file` model mapped and typed sales rows.
   - name: mapped_batch
     description: A query for the batch's rows under the settings' expressions, before typing.
+  - name: if_files_have_currency
+    description: An aggregate of `currency` that costs nothing where the files have no such column.
   - name: batch_days
     description: A query for the first and last day that the batch is likely to hold.
   - name: as_text

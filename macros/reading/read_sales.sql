@@ -29,7 +29,7 @@
             {{ sales_lake.as_text('__' ~ name, types['__' ~ name]) }} as {{ name }},
         {% endfor -%}
         {% if shape and 'currency' not in shape.names -%}
-            cast(null as boolean) as currency,  -- The cheapest type to carry through the scan.
+            cast(null as boolean) as currency,
         {%- else -%}
             nullif(upper(trim({{ sales_lake.as_text('__currency', types.__currency) }})), '') as currency,
         {%- endif %}
@@ -69,6 +69,12 @@
         {{ sales_lake.mapped_rows(shape, sales_lake.batch_parquet(shape), extras) }}
     {% endif %}
 {% endmacro %}
+
+
+{% macro if_files_have_currency(aggregate) -%}
+    {#- Without that column the reader gives a boolean null, and the planner then drops the aggregate. -#}
+    case when lower(typeof({{ aggregate }})) != 'boolean' then cast({{ aggregate }} as string) end
+{%- endmacro %}
 
 
 {% macro batch_days() -%}

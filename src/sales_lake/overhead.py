@@ -2,12 +2,16 @@
 
 import atexit
 import gc
+from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
 from types import CodeType
 
 from dbt.flags import get_flags
 from dbt_common.clients.jinja import MacroFuzzEnvironment
+from dbt_common.events import functions as events
+from dbt_common.exceptions import env_secrets
+from dbt_common.invocation import get_invocation_id
 from jinja2 import Environment, FileSystemBytecodeCache
 
 
@@ -18,6 +22,13 @@ def cut_overhead() -> None:
     flags = get_flags()
     folder = Path(getattr(flags, "PROJECT_DIR", None) or ".", getattr(flags, "TARGET_PATH", None) or "target")
     cache_templates(folder.absolute() / "templates")
+    find_secrets_once()
+
+
+def find_secrets_once() -> None:
+    """Search the environment for secrets to mask once a run. dbt would do so twice for each line of its log."""
+    secrets_of = lru_cache(maxsize=1)(lambda invocation_id: env_secrets())
+    events.env_secrets = lambda: secrets_of(get_invocation_id())  # type: ignore[attr-defined]
 
 
 def cache_templates(folder: Path) -> None:
