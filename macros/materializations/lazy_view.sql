@@ -2,6 +2,6 @@
 {% materialization lazy_view, adapter='duckdb' %}
     {% set relation = this.incorporate(type='view') %}
     {% do sales_lake.run_in_transaction('create or replace view ' ~ relation ~ ' with (defer_binding) as ' ~ sql) %}
-    {% do sales_lake.finish_model(relation, 'OK') %}
+    {% do sales_lake.finish_model(relation) %}
     {% do return({'relations': [relation]}) %}
 {% endmaterialization %}

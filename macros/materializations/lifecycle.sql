@@ -5,11 +5,11 @@
 {% endmacro %}
 
 
-{% macro finish_model(relation, message) %}
+{% macro finish_model(relation, message=none) %}
     {% do adapter.ensure_transaction() %}
     {% do run_hooks(post_hooks) %}
     {% do persist_docs(relation, model) %}
     {% do adapter.commit() %}
     {% do run_hooks(post_hooks, inside_transaction=false) %}
-    {% do store_raw_result('main', message=message, code='OK', rows_affected=none) %}
+    {% do store_raw_result('main', message=message, code='OK', rows_affected=none) if message %}
 {% endmacro %}

@@ -7,7 +7,7 @@
     {% set relation = this.incorporate(type='table') %}
     {% do sales_lake.run_in_transaction(sales_lake.load_seed(model)) %}
     {% do store_result('agate_table', response='OK', agate_table=run_query('select * from ' ~ relation)) %}
-    {% do sales_lake.finish_model(relation, 'OK') %}
+    {% do sales_lake.finish_model(relation) %}
     {% do return({'relations': [relation]}) %}
 {% endmaterialization %}
 

@@ -8,7 +8,7 @@
     {% do sales_lake.start_model() %}
     {% do get_assert_columns_equivalent(sql) if config.get('contract').enforced %}
     {% do sales_lake.run_in_transaction('create or replace table ' ~ relation ~ ' as (\n' ~ sql ~ '\n)') %}
-    {% do sales_lake.finish_model(relation, 'OK') %}
+    {% do sales_lake.finish_model(relation) %}
     {% do return({'relations': [relation]}) %}
 {% endmaterialization %}
 

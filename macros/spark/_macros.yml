@@ -49,6 +49,8 @@ macros:
     description: Spark SQL for each name that the settings' expressions may use.
   - name: spark_mapped
     description: A Spark query that evaluates the settings' expressions over files of one schema.
+  - name: spark_has_unreadable_operand
+    description: Spark SQL that tells whether an expression calculates with text that is no number.
   - name: spark_typed
     description: A Spark query that gives those values the types that the models expect.
   - name: spark__check_engine_settings

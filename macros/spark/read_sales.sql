@@ -18,7 +18,7 @@
         {% do selects.append(sales_lake.spark_typed(sales_lake.spark_mapped(plan, group.files, group.types))) %}
     {% else %}
         {% set nothing %}
-            select 0L as __file_id, 0L as __file_row, current_date() as __partition_day
+            select 0L as __file_id, 0L as __file_row, current_date() as __partition_day, false as __has_bad_operand
             {%- for role in sales_lake.row_expressions() %}, '' as `__{{ role }}`{% endfor %} where false
         {% endset %}
         {% do selects.append(sales_lake.spark_typed(nothing)) %}
@@ -50,8 +50,7 @@
         {% do bare.append({'role': role, 'name': sales_lake.bare_column(expression)}) %}
     {% endfor %}
     {% do sales_lake.check_columns(files[0], types | list, fromjson(files[0].key_names), bare) %}
-    select __file_id, __file_row, __partition_day, {{ sales_lake.role_columns() }}
-    from (
+    {% set rows %}
         select /*+ broadcast(files) */
             files.file_id as __file_id, parquet._metadata.row_index as __file_row, files.partition_day as __partition_day
             {%- for name, value in sales_lake.spark_columns(files[0], types).items() %},
@@ -59,7 +58,28 @@
             {%- endfor %}
         from {{ sales_lake.spark_lake_files('parquet', files) }} as parquet
         left join {{ plan }} as files on parquet._metadata.file_path = files.url
-    )
+    {% endset %}
+    select
+        __file_id, __file_row, __partition_day,
+        {{ sales_lake.spark_has_unreadable_operand(sales_lake.row_expressions().discount, rows) }} as __has_bad_operand,
+        {{ sales_lake.role_columns() }}
+    from ({{ rows }})
+{% endmacro %}
+
+
+{% macro spark_has_unreadable_operand(expression, rows) %}
+    {#- In a calculation Spark turns text that is no number into null, which would pass for no discount.
+        The plan shows which columns it converts. -#}
+    {% set checks = ['false'] %}
+    {% if expression | lower != 'null' and not sales_lake.bare_column(expression) %}
+        {% set plan = sales_lake.value_of('explain extended select (' ~ expression ~ '\n) from (' ~ rows ~ ')') %}
+        {% set projection = modules.re.search('(?s)== Analyzed Logical Plan ==.*?\\nProject ([^\\n]*)|$', plan)[1] or '' %}
+        {% for name in modules.re.findall('\\bcast\\(([^()#]+)#\\d+ as double\\)', projection) | unique %}
+            {% set text = 'trim(cast(' ~ sales_lake.identifier(name) ~ ' as string))' %}
+            {% do checks.append("{0} != '' and try_cast({0} as double) is null".format(text)) %}
+        {% endfor %}
+    {% endif %}
+    {% do return('coalesce(' ~ checks | join(' or ') ~ ', false)') %}
 {% endmacro %}
 
 
@@ -97,6 +117,7 @@
         coalesce(cast(__is_deleted as boolean), false) as is_deleted,
         try_cast({{ sales_lake.spark_number('__amount', types.__amount) }} as decimal(24, 6)) as amount,
         {{ discount }} as discount,
-        {{ discount }} is null and not {{ sales_lake.spark_is_blank('__discount', types.__discount) }} as is_discount_unreadable
+        {{ discount }} is null
+        and (__has_bad_operand or not {{ sales_lake.spark_is_blank('__discount', types.__discount) }}) as is_discount_unreadable
     from ({{ mapped }})
 {% endmacro %}

@@ -24,8 +24,6 @@
             {% do run_query('create schema ' ~ schema) %}
         {% endfor %}
     {% endif %}
-    {#- dbt-spark turns this off. Text that is no number would then become null in a calculation, and a discount 0. -#}
-    {% do run_query('set spark.sql.ansi.enabled = true') %}
     {% do run_query('set time zone ' ~ sales_lake.text(sales_lake.setting('timezone'))) %}
 {% endmacro %}
 
@@ -40,7 +38,6 @@
     {% for code, advice in {
         'PATH_NOT_FOUND': 'sales_source does not exist, or a file vanished during the build.',
         'UNRESOLVED_COLUMN': 'A file lacks a column. Map it in sales_columns, or list it in sales_optional_columns.',
-        'CAST_INVALID_INPUT': 'An expression in the settings met text that it cannot convert. Say what it means with try_cast.',
         'PARQUET_TYPE_ILLEGAL': 'Spark cannot read a column of this type. The DuckDB targets can.',
     }.items() if code in errors %}
         {% do log(advice, info=true) %}

@@ -141,3 +141,15 @@ def test_as_a_package_with_the_consumers_profile_and_a_by_file_model(tmp_path):
 
     job.build("--select", "engine", "--empty", timezone="not ours to check")
     job.refused("sales_source is not set", "package", command=("build", "--vars", "{sales_source: null}"))
+
+
+def test_as_a_package_from_a_git_url(tmp_path):
+    folder = shutil.copytree(REPOSITORY / "examples/consumer", tmp_path / "shop")
+    (folder / "packages.yml").write_text(f"packages: [{{git: '{REPOSITORY.as_uri()}', warn-unpinned: false}}]")
+    job = Job(folder, folder, folder)
+    job.settings, job.database = {}, folder / "shop.duckdb"
+    job.write("a.parquet", orders("1", "7"))
+    for command in ("deps", "build"):
+        outcome = job.run("dbt", command)
+        assert outcome.success, outcome.log
+    assert job.tuples("from analytics.yearly_sales") == [(2024, 8)]

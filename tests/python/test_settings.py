@@ -96,6 +96,28 @@ def test_guardrails_are_in_force_inside_models(own_job):
     assert own_job.tuples("select memory_limit, threads from probe") == [("548.0 MiB", 1)]
 
 
+def test_a_table_of_ones_own_keeps_dbts_options(own_job):
+    model = own_job.project / "models/mine.sql"
+    model.write_text("{{ config(materialized='view') }} select 1 as id")
+    own_job.build("--select", "mine")
+    model.write_text("select 2 as id")
+    own_job.build("--select", "mine")
+    assert own_job.tuples("select id, (select count(*) from duckdb_tables()) from mine") == [(2, 1)]
+    model.write_text("{{ config(indexes=[{'columns': ['id']}]) }} select 3 as id")
+    own_job.build("--select", "mine")
+    assert own_job.tuples("select id, (select count(*) from duckdb_indexes()) from mine") == [(3, 1)]
+
+
+def test_secrets_are_masked_in_the_log_of_each_run(own_job, monkeypatch):
+    (own_job.project / "models/mine.sql").write_text("select 'open sesame', 'swordfish'")
+    for secret, other in [("open sesame", "swordfish"), ("swordfish", "open sesame")]:
+        monkeypatch.setenv("DBT_ENV_SECRET_WORD", secret)
+        logs = own_job.folder / f'logs-{len(secret)}'
+        own_job.build("--select", "mine", "--log-level-file", "debug", "--log-path", str(logs))
+        log = (logs / "dbt.log").read_text()
+        assert other in log and secret not in log
+
+
 def test_a_job_larger_than_the_limit_spills_and_finishes(job):
     duckdb.sql(f"""
         copy (

@@ -186,10 +186,18 @@ def test_what_spark_cannot_honour_is_refused_by_name(spark):
     spark.refused("a.parquet and b.parquet", command=gate)
     spark.write("b.parquet", [{name: value for name, value in order().items() if name != "discount_rate"}])
     spark.refused("b.parquet has no column discount_rate", command=scan)
-    spark.write("b.parquet", [order() | {"discount_rate": "n/a"}])
-    spark.refused("n/a", "try_cast", command=scan, row_is="order", columns={"discount_rate": "discount_rate / 100"})
     spark.write("_delta_log/0.json", orders("1"))
     spark.refused("Delta", command=scan)
+
+
+def test_text_that_is_no_number_is_not_taken_for_no_discount(spark):
+    rows = [("10", "SALE"), ("", "SALE"), ("n/a", "SALE"), ("20", "NONE")]
+    spark.write("a.parquet", [order("100", percent=percent, code=code) for percent, code in rows])
+    spark.build(row_is="order", columns={"discount_rate": "case when code = 'SALE' then percent / 100 end"})
+    assert spark.exported("daily_sales")["net_revenue"].to_pylist() == [90 + 100 + 100]
+    assert spark.exported("rejected_rows").to_pylist() == [
+        {"path": "a.parquet", "reason": "discount outside 0 to 1", "row_count": 1}
+    ]
 
 
 def test_duckdb_reads_what_spark_writes(spark, job):
