@@ -12,7 +12,7 @@
 {% macro batch_shape() %}
     {#- What the files of the batch have in common, or none if they have no rows. -#}
     {% set sql %}
-        select path, file_columns, key_types, has_int96, partition_day, only_day, avg(row_count) over () > 1e6 as are_large
+        select path, file_columns, key_types, has_int96, partition_day, only_day
         from batch_files where row_count > 0 order by path limit 1
     {% endset %}
     {% set files = run_query(sql).rows %}
@@ -42,11 +42,11 @@
 
 {% macro batch_parquet(shape) -%}
     {#- Columns are renamed by position, so that none of them can hide `filename` or `file_row_number`.
-        The files share one schema. union_by_name only makes the planner read all their footers, and leave out
-        the checks that their statistics settle, which pays for large files. -#}
+        Their statistics are blanked: some writers get them wrong, and the planner would drop checks on their word. -#}
+    {%- set names = shape.columns | map(attribute='name') | select | unique -%}
     read_parquet(
         getvariable('batch_patterns'), hive_partitioning = false, binary_as_string = true, can_have_nan = true,
-        union_by_name = {{ shape.file.are_large }}
+        column_statistics = map { {%- for name in names %}{{ sales_lake.text(name) }}: map {}, {% endfor -%} }
     ) as parquet ({% for column in shape.columns %}c{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %})
     left join batch_files as files on parquet.filename = files.location
 {%- endmacro %}

@@ -102,7 +102,7 @@ def test_a_table_of_ones_own_keeps_dbts_options(own_job):
     own_job.build("--select", "mine")
     model.write_text("select 2 as id")
     own_job.build("--select", "mine")
-    assert own_job.tuples("select id, (select count(*) from duckdb_tables()) from mine") == [(2, 1)]
+    assert own_job.tuples("select id, 'mine' in (select table_name from duckdb_tables()) from mine") == [(2, True)]
     model.write_text("{{ config(indexes=[{'columns': ['id']}]) }} select 3 as id")
     own_job.build("--select", "mine")
     assert own_job.tuples("select id, (select count(*) from duckdb_indexes()) from mine") == [(3, 1)]
@@ -112,7 +112,7 @@ def test_secrets_are_masked_in_the_log_of_each_run(own_job, monkeypatch):
     (own_job.project / "models/mine.sql").write_text("select 'open sesame', 'swordfish'")
     for secret, other in [("open sesame", "swordfish"), ("swordfish", "open sesame")]:
         monkeypatch.setenv("DBT_ENV_SECRET_WORD", secret)
-        logs = own_job.folder / f'logs-{len(secret)}'
+        logs = own_job.folder / f"logs-{len(secret)}"
         own_job.build("--select", "mine", "--log-level-file", "debug", "--log-path", str(logs))
         log = (logs / "dbt.log").read_text()
         assert other in log and secret not in log

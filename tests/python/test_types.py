@@ -180,3 +180,23 @@ def test_discount_amounts_gross_and_net(job):
     job.build()
     assert job.tuples(figures) == [(105, 20, 40, 0.1)]
     assert job.operation("verify").success
+
+
+def test_wrong_statistics_change_nothing(job):
+    """Some writers order decimals by their bytes, which makes the least amount look positive."""
+    rows = [order("-7.77", discount_rate=Decimal("0.00")), order("2.22", discount_rate=Decimal("0.00"))]
+    rows += [order("900.01", discount_rate=Decimal("0.00")), order("5.00", discount_rate=Decimal("7.77"))]
+    rows = [row | {"Note": "a", "note": "b", "": "c", "it's": "d"} for row in rows]
+    file = job.write("a.parquet", rows, store_decimal_as_integer=True)
+    content = file.read_bytes()
+    start = len(content) - 8 - int.from_bytes(content[-8:-4], "little")
+    footer = content[start:]
+    for true, stated in [(-777, 222), (90001, 300), (777, 0)]:
+        true, stated = (value.to_bytes(4, "little", signed=True) for value in (true, stated))
+        assert true in footer
+        footer = footer.replace(true, stated)
+    file.write_bytes(content[:start] + footer)
+    job.build(row_is="order")
+    assert job.tuples("select total_lines, gross_revenue, returned_amount from daily_sales") == [
+        (2, Decimal("902.23"), Decimal("7.77"))
+    ]
