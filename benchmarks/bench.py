@@ -39,12 +39,15 @@ class Bench:
         self.folder.mkdir(exist_ok=True)
         self.environment = self.shape.settings() | {"SALES_SOURCE": str(self.lake)}
         self.repeat = typical if repeat else lambda run: run()
+
+    def warm_the_page_cache(self) -> None:
         for file in self.lake.rglob("*.parquet"):
             with file.open("rb") as warmed:
                 while warmed.read(2**24):
                     pass
 
     def report(self, name: str, run: Callable[[], Measure]) -> Measure:
+        self.warm_the_page_cache()
         result = self.repeat(run)
         print(f"{self.title:38} {name:32} {result}", flush=True)
         return result
