@@ -35,6 +35,8 @@ macros:
     description: "`list_files` on DuckDB."
   - name: folder_depth
     description: How many levels of folders the lake has. It refuses more than the limit.
+  - name: require_room_to_list
+    description: Refuses a lake whose listing would not fit in memory.
   - name: wait_out_coarse_times
     description: SQL that waits until the second in which the newest file was written has passed.
   - name: narrow_digits

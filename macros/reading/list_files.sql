@@ -32,7 +32,9 @@
 
 {% macro folder_depth(root) %}
     {% set max_depth = 16 %}
-    {% set found = namespace(depth=sales_lake.call_plugin('checked_depth', root=root, most=max_depth + 1)) %}
+    {% set survey = sales_lake.call_plugin('survey', root=root, most=max_depth + 1) %}
+    {% do sales_lake.require_room_to_list(survey.files) if survey %}
+    {% set found = namespace(depth=survey.depth if survey else none) %}
     {% for depth in range(max_depth + 1) if found.depth is none %}
         {% set folders = sales_lake.text(sales_lake.escape_pattern(root) ~ '/*' * (depth + 1) ~ '/') %}
         {% set found.depth = none if sales_lake.value_of('select count(*) from glob(' ~ folders ~ ')') else depth %}
@@ -44,6 +46,19 @@
         ) %}
     {% endif %}
     {% do return(found.depth) %}
+{% endmacro %}
+
+
+{% macro require_room_to_list(files) %}
+    {#- DuckDB holds a listing outside its memory limit and cannot spill it, so the process would be killed. -#}
+    {% set bytes_per_file, files_that_always_fit = 2500, 200000 %}
+    {% set limit = "select parse_formatted_bytes(current_setting('memory_limit'))" %}
+    {% if files > files_that_always_fit and files * bytes_per_file > sales_lake.value_of(limit) %}
+        {% do sales_lake.refuse(
+            'The lake has {:,} files, and listing them takes about {:,} MB. Compact them, or build with more memory '
+            '(sales_memory_limit).'.format(files, files * bytes_per_file // 10**6)
+        ) %}
+    {% endif %}
 {% endmacro %}
 
 

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from pathlib import Path
+from typing import NamedTuple
 
 from sales_lake.errors import Refusal
 
@@ -21,15 +22,20 @@ def resources(folder: str) -> dict[str, int]:
     }
 
 
-def checked_depth(root: str, most: int) -> int:
-    """How deep the folders below `root` go, up to `most`. Refuses entries that DuckDB would silently skip."""
+class Survey(NamedTuple):
+    depth: int
+    files: int
+
+
+def survey(root: str, most: int) -> Survey:
+    """Walks the folders below `root`, at most `most` deep. Refuses entries that DuckDB would silently skip."""
     if most == 0 or not os.path.isdir(root):
-        return 0
+        return Survey(0, 0)
     try:
         entries = list(os.scandir(root))
     except OSError as error:
         raise Refusal(f"Cannot list {root}, so its sales would be missed: {error.strerror}.") from None
-    depth = 0
+    depth = files = 0
     for entry in entries:
         try:
             if UNLISTABLE_NAME.search(entry.name):
@@ -38,8 +44,11 @@ def checked_depth(root: str, most: int) -> int:
                     "Rename it, or percent-encode the character as Hive does."
                 )
             if entry.is_dir():
-                depth = max(depth, 1 + checked_depth(entry.path, most - 1))
-            elif not entry.is_file():
+                below = survey(entry.path, most - 1)
+                depth, files = max(depth, 1 + below.depth), files + below.files
+            elif entry.is_file():
+                files += 1
+            else:
                 raise Refusal(f"{entry.path} is a broken link, or no file. Mend or remove it.")
         except Refusal:
             # What is hidden is ignored anyway.
@@ -47,4 +56,4 @@ def checked_depth(root: str, most: int) -> int:
                 raise
         if depth == most:
             break
-    return depth
+    return Survey(depth, files)

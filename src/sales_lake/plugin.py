@@ -70,7 +70,7 @@ class Plugin(BasePlugin):
         assert target_config.location is not None
         actions: dict[str, Callable[..., Any]] = {
             "machine": machine.resources,
-            "checked_depth": machine.checked_depth,
+            "survey": machine.survey,
             "connect_s3": self.connect_s3,
             "prefetch_footers": lambda urls: self.s3.prefetch_tails(urls) if self.s3 else None,
             "publish": self.publish,

@@ -181,3 +181,13 @@ def test_readers_of_the_exports_see_only_whole_files(behind):
             seen.add(pq.read_metadata(file).num_rows)
         time.sleep(0.001)
     assert seen == {1, 30_001}
+
+
+def test_a_listing_that_would_not_fit_in_memory_is_refused(job):
+    job.write("a.parquet", orders("1"))
+    (job.lake / "_logs").mkdir()
+    for number in range(500):
+        (job.lake / "_logs" / str(number)).touch()
+    for number in range(400):
+        (job.lake / f"_link{number}").symlink_to("_logs")
+    job.refused("200,501 files", "501 MB", "sales_memory_limit", memory_limit="400MB")
