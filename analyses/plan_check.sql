@@ -2,7 +2,10 @@
 
 -- What a query on stg_orders reads and skips, from EXPLAIN ANALYZE. Compiling this runs the query.
 -- Give your own with --vars '{plan_check_query: "select ... from stg_orders where ..."}'.
-{%- set query = var('plan_check_query', "select country, sum(amount) from " ~ ref('stg_orders') ~ " where order_date >= current_date - 7 group by all") %}
+{%- set query = var(
+    'plan_check_query',
+    "select country, sum(amount) from " ~ ref('stg_orders') ~ " where order_date >= current_date - 7 group by all"
+) %}
 -- depends_on: {{ ref('stg_orders') }}
 with scans as (
     select value as scan

@@ -54,10 +54,12 @@
                 from generate_series({{ days_back[1] }}, {{ days_back[0] }}) as series (back)
             ),
             shares as (
-                select date, round({{ orders }} * sum(weight) over (order by date) / sum(weight) over ())::bigint as orders_so_far from days
+                select date, round({{ orders }} * sum(weight) over (order by date) / sum(weight) over ())::bigint as orders_so_far
+                from days
             ),
             ids as (
-                select date, {{ first_id }} + unnest(range(lag(orders_so_far, 1, 0) over (order by date), orders_so_far)) as order_id from shares
+                select date, {{ first_id }} + unnest(range(lag(orders_so_far, 1, 0) over (order by date), orders_so_far)) as order_id
+                from shares
             ),
             draws as (
                 select *, {% for draw in ['time', 'category', 'country', 'price', 'discount', 'return'] %}
@@ -82,7 +84,8 @@
                     case category when 'electronics' then 140 when 'clothing' then 48 when 'food' then 22 else 17 end
                     * (0.3 + 2.1 * price_draw * price_draw) * (case when return_draw < 0.02 then -1 else 1 end)
                 )::decimal(10, 2) as amount,
-                (greatest(0, floor(discount_draw * 12) - (case when month(date) = 11 then 4 else 6 end)) * 0.05)::decimal(3, 2) as discount_rate,
+                (greatest(0, floor(discount_draw * 12) - (case when month(date) = 11 then 4 else 6 end)) * 0.05)::decimal(3, 2)
+                    as discount_rate,
                 date
             from draws
         ) to {{ sales_lake.text(folder) }}

@@ -71,7 +71,9 @@
         {% for parent in periodic %}
             {% set grain = parent.config.meta.period %}
             {{ 'union all' if not loop.first }}
-            select unnest(range(period, period + interval 1 {{ grain }}, interval 1 day)) as day, signature, '{{ parent.name }}' as parent
+            select
+                unnest(range(period, period + interval 1 {{ grain }}, interval 1 day)) as day,
+                signature, '{{ parent.name }}' as parent
             from (
                 {% if parent.config.materialized == 'by_period' %}
                     select period, signature from {{ sales_lake.state_table('periods_done') }}

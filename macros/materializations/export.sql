@@ -9,7 +9,9 @@
         {% set folder = sales_lake.export_folder() %}
         {% do sales_lake.connect_to(folder) %}
         {% set files %}
-            select marts.*, {{ sales_lake.text(folder) }} || '/' || mart || '.parquet' as location, size as size_bytes, last_modified as modified_at
+            select
+                marts.*, {{ sales_lake.text(folder) }} || '/' || mart || '.parquet' as location,
+                size as size_bytes, last_modified as modified_at
             from marts
             left join read_blob({{ sales_lake.as_pattern(sales_lake.text(folder)) }} || '/*.parquet') as files
                 on parse_filename(files.filename) = mart || '.parquet'

@@ -17,7 +17,10 @@
     {% set file = sales_lake.as_pattern(sales_lake.text(adapter.get_seed_file_path(seed))) %}
     {% set header = sales_lake.find_header(sales_lake.value_of('select content from read_text(' ~ file ~ ')'), seed) %}
     create or replace table {{ sales_lake.relation_of(seed) }} as
-    select {% for name in headers %}nullif(trim(column{{ header.names.index(name) }}), '') as {{ name }}{{ ', ' if not loop.last }}{% endfor %}
+    select
+        {%- for name in headers %}
+        nullif(trim(column{{ header.names.index(name) }}), '') as {{ name }}{{ ',' if not loop.last }}
+        {%- endfor %}
     from read_csv(
         {{ file }}, auto_detect = false, header = false, skip = {{ header.line }}, delim = {{ sales_lake.text(header.separator) }},
         quote = '"', escape = '"', null_padding = true, strict_mode = false, parallel = false,

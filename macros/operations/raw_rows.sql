@@ -10,7 +10,9 @@
             files.*, row_count, true as has_int96, null::date as only_day,
             {{ sales_lake.partition_day('partition_keys') }} as partition_day,
             {{ sales_lake.key_types('partition_keys') }} as key_types,
-            hash([(node.name, node.type, node.duckdb_type) for node in schema_nodes], key_types, partition_day is null)::varchar as shape
+            hash(
+                [(node.name, node.type, node.duckdb_type) for node in schema_nodes], key_types, partition_day is null
+            )::varchar as shape
         from files inner join ({{ sales_lake.read_footers() }}) using (location)
         where row_count > 0;
         select shape, any_value({{ sales_lake.as_pattern('location') }}) as pattern from raw_files group by shape
@@ -20,7 +22,10 @@
         {% set columns = [] %}
         {% set file = 'read_parquet(' ~ sales_lake.text(group.pattern) ~ ', hive_partitioning = false, binary_as_string = true)' %}
         {% for name, type in sales_lake.types_of('from ' ~ file).items() %}
-            {% do columns.append({'name': name, 'folded_name': name | lower, 'type': type}) %}
+            {#- DuckDB calls a column that has no name C<position>. -#}
+            {% do columns.append(
+                {'name': name, 'folded_name': name | lower, 'type': type, 'is_nameless': name == 'C' ~ loop.index0}
+            ) %}
         {% endfor %}
         {% set files = "select * from raw_files where shape = '" ~ group.shape ~ "'" %}
         {% do sales_lake.open_batch('select *, ' ~ sales_lake.text(tojson(columns)) ~ ' as file_columns from (' ~ files ~ ')') %}

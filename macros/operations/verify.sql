@@ -4,15 +4,19 @@
     {% do sales_lake.apply_guardrails() %}
     {% do sales_lake.open_session() %}
     {#- Frozen days keep their figures on purpose. -#}
-    {% set days = 'day between greatest(date ' ~ sales_lake.text(first_day) ~ ', cast(' ~ sales_lake.text(sales_lake.setting('freeze_before'))
-        ~ ' as date)) and date ' ~ sales_lake.text(last_day) %}
+    {% set days = 'day between greatest(date {}, cast({} as date)) and date {}'.format(
+        sales_lake.text(first_day), sales_lake.text(sales_lake.setting('freeze_before')), sales_lake.text(last_day)
+    ) %}
     {% do sales_lake.create_raw_rows() %}
     {% set sql %}
         with recomputed as ({{ sales_lake.plain_daily_sales(days) }}),
         stored as (
             select
                 day, {{ sales_lake.folded('category') }} as category_key, {{ sales_lake.folded('country') }} as country_key,
-                {'orders': total_orders, 'lines': total_lines, 'gross': gross_revenue, 'discount': discount_amount, 'net': net_revenue} as figures
+                {
+                    'orders': total_orders, 'lines': total_lines,
+                    'gross': gross_revenue, 'discount': discount_amount, 'net': net_revenue
+                } as figures
             from {{ daily_sales }} where {{ days }}
         )
         select

@@ -21,6 +21,7 @@
 
 
 {% macro parse_expression(role, expression) %}
+    {% set clocks = 'now|today|(get_)?current_(date|time|timestamp|local\\w+)|localtime(stamp)?' %}
     {% set sql %}
         with nodes as (
             select fullkey, value as node, lower(coalesce(node ->> '$.column_names[0]', node ->> 'function_name')) as name
@@ -29,7 +30,8 @@
         ),
         calculations as (
             select fullkey from nodes
-            where name in ('*', '/', '//', '%'{{ ", '+', '-', 'abs', 'round'" if role in ('amount', 'discount') }}) and (node ->> 'class') = 'FUNCTION'
+            where name in ('*', '/', '//', '%'{{ ", '+', '-', 'abs', 'round'" if role in ('amount', 'discount') }})
+                and (node ->> 'class') = 'FUNCTION'
                 or (node ->> '$.right.literal.kind') in ('INTEGER', 'NUMERIC')
         )
         select
@@ -37,12 +39,15 @@
             (node ->> 'class') = 'COLUMN_REF' as is_column,
             exists (
                 select 1 from calculations
-                where regexp_full_match(nodes.fullkey[len(calculations.fullkey) + 1:], '(\.arguments\[\d+\]\.expression|\.left)(\.children\[\d+\])?')
-                    and starts_with(nodes.fullkey, calculations.fullkey) and json_array_length(node, 'column_names') = 1
+                where starts_with(nodes.fullkey, calculations.fullkey) and json_array_length(node, 'column_names') = 1
+                    and regexp_full_match(
+                        nodes.fullkey[len(calculations.fullkey) + 1:],
+                        '(\.arguments\[\d+\]\.expression|\.left)(\.children\[\d+\])?'
+                    )
             ) as is_operand,
             coalesce(node ->> 'error_message', case
                 when fullkey = '$.statements[1]' or (node ->> 'class') = 'SUBQUERY' then 'it must be one expression, without a query'
-                when regexp_full_match(name, 'now|today|random|uuid(v[47])?|gen_random_uuid|(get_)?current_(date|time|timestamp|local\w+)|localtime(stamp)?')
+                when regexp_full_match(name, '{{ clocks }}|random|uuid(v[47])?|gen_random_uuid')
                     then name || ' changes from run to run, and each file is read only once'
             end) as problem
         from nodes
@@ -99,11 +104,13 @@
             or column.role == 'order_date' and column.name == 'order_date' and file.partition_day
             or column.role == 'order_id' and 'order_id' not in mapped and row_is == 'order' %}
         {% if column.name not in folded + keys and not may_lack %}
+            {% set setting = sales_lake.setting_of_role(column.role) %}
             {% do sales_lake.refuse(
                 file.path ~ ' has no column ' ~ column.name
-                ~ (', and its folders give no date in the form date=YYYY-MM-DD or year=/month=/day=' if column.name == 'order_date' else '')
+                ~ (', and its folders give no date in the form date=YYYY-MM-DD or year=/month=/day='
+                    if column.name == 'order_date' else '')
                 ~ '. It has: ' ~ found | join(', ') ~ '. Map your columns with sales_columns ("null" if there is none)'
-                ~ (', mend ' ~ sales_lake.setting_of_role(column.role) if sales_lake.setting_of_role(column.role) != 'sales_columns' else '')
+                ~ (', mend ' ~ setting if setting != 'sales_columns' else '')
                 ~ ', or list one that only some files have in sales_optional_columns.'
             ) %}
         {% elif folded.count(column.name) > 1 %}

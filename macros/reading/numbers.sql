@@ -27,7 +27,8 @@
     {% if type == 'DOUBLE' %}
         {#- A direct cast agrees with the shortest decimal unless the value is huge or near a half. -#}
         {% do return(
-            'case when abs({0}) < 1e8 and abs({0} * 1e6 - floor({0} * 1e6) - 0.5) > 0.25 then try_cast(cast({0} as decimal(18, 6)){1} else {2} end'
+            'case when abs({0}) < 1e8 and abs({0} * 1e6 - floor({0} * 1e6) - 0.5) > 0.25 '
+            'then try_cast(cast({0} as decimal(18, 6)){1} else {2} end'
             .format(value, decimal, through_text)
         ) %}
     {% endif %}

@@ -43,10 +43,12 @@
 {% macro batch_parquet(shape) -%}
     {#- Columns are renamed by position, so that none of them can hide `filename` or `file_row_number`.
         Their statistics are blanked: some writers get them wrong, and the planner would drop checks on their word. -#}
-    {%- set names = shape.columns | map(attribute='name') | select | unique -%}
+    {%- set names = shape.columns | rejectattr('is_nameless') | map(attribute='name') | select | unique -%}
     read_parquet(
         getvariable('batch_patterns'), hive_partitioning = false, binary_as_string = true, can_have_nan = true,
-        column_statistics = map { {%- for name in names %}{{ sales_lake.text(name) }}: map {}, {% endfor -%} }
+        column_statistics = map {
+            {%- for name in names %}{{ sales_lake.text(sales_lake.identifier(name)) }}: map {}, {% endfor -%}
+        }
     ) as parquet ({% for column in shape.columns %}c{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %})
     left join batch_files as files on parquet.filename = files.location
 {%- endmacro %}

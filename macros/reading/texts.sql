@@ -30,7 +30,8 @@
     {% set text = 'nullif(' ~ sales_lake.as_text(value, type) ~ ", '')" %}
     {% set is_whole = 'cast(try_cast({0} as bigint) as varchar) = {0}'.format(text) %}
     {% do return({
-        'number': 'case when {0} then cast({1} as bigint) when {1} is not null then cast(hash({1}) >> 1 as bigint) end'.format(is_whole, text),
+        'number': 'case when {0} then cast({1} as bigint) when {1} is not null then cast(hash({1}) >> 1 as bigint) end'
+            .format(is_whole, text),
         'text': 'case when {0} then null else {1} end'.format(is_whole, text),
     }) %}
 {% endmacro %}

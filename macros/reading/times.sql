@@ -43,7 +43,9 @@
     {% set instant %}
         case
             when regexp_full_match({{ text }}, ' *{{ patterns.instant }} *')
-                then try_cast(regexp_replace(regexp_replace(trim({{ text }}), ' ?(Z|UTC)$', '+00'), '([T ]\d\d?:\d\d)(:[\d.]+)? ?', '\1\2') as timestamptz)
+                then try_cast(regexp_replace(
+                    regexp_replace(trim({{ text }}), ' ?(Z|UTC)$', '+00'), '([T ]\d\d?:\d\d)(:[\d.]+)? ?', '\1\2'
+                ) as timestamptz)
         end
     {% endset %}
     {% do return({'local': local | trim, 'instant': instant | trim}) %}

@@ -35,7 +35,9 @@
         with machine as (
             select
                 -- DuckDB's own defaults know container limits: 80% of the memory, and every core.
-                least(parse_formatted_bytes(current_setting('memory_limit')) / 0.8, {{ machine.get('memory_bytes') or 'null' }}) as memory_bytes,
+                least(
+                    parse_formatted_bytes(current_setting('memory_limit')) / 0.8, {{ machine.get('memory_bytes') or 'null' }}
+                ) as memory_bytes,
                 least(current_setting('threads'), {{ machine.get('cores', 'null') }}) as cores
         )
         select

@@ -88,7 +88,8 @@
 
 {% macro check_places() %}
     {% set root, export = sales_lake.lake_root() ~ '/', sales_lake.export_folder() ~ '/' %}
-    {% if export.startswith(root) and not modules.re.search('(^|/)[._]', export[root | length:]) and not sales_lake.setting('exclude') %}
+    {% if export.startswith(root) and not modules.re.search('(^|/)[._]', export[root | length:])
+        and not sales_lake.setting('exclude') %}
         {% do sales_lake.refuse(
             'The export folder ' ~ export
             ~ ' is inside the lake, where the marts would be read as sales. Point sales_export elsewhere.'

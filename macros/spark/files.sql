@@ -47,7 +47,10 @@
         ) -%}
     {%- endif -%}
     select
-        if(location = {{ sales_lake.text(root) }}, substring_index(location, '/', -1), substr(location, {{ root | length + 2 }})) as path,
+        case
+            when location = {{ sales_lake.text(root) }} then substring_index(location, '/', -1)
+            else substr(location, {{ root | length + 2 }})
+        end as path,
         *
     from (
         select

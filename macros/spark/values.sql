@@ -31,7 +31,9 @@
     {% set text, patterns = 'trim(' ~ sales_lake.spark_text(value, type) ~ ')', sales_lake.time_patterns() %}
     case
         when {{ sales_lake.matches(text, '^(' ~ patterns.local ~ '|' ~ patterns.instant ~ ')$') }}
-            then try_cast(regexp_replace(replace({{ text }}, '/', '-'), {{ sales_lake.text('([T ]\\d\\d?:\\d\\d)(?![:\\d])') }}, '$1:00') as timestamp)
+            then try_cast(regexp_replace(
+                replace({{ text }}, '/', '-'), {{ sales_lake.text('([T ]\\d\\d?:\\d\\d)(?![:\\d])') }}, '$1:00'
+            ) as timestamp)
         when {{ sales_lake.matches(text, '^' ~ patterns.compact ~ '$') }} then try_to_timestamp({{ text }}, 'yyyyMMdd')
     end
 {% endmacro %}

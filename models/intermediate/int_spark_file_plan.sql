@@ -55,7 +55,9 @@ select
     partition_keys,
     partition_day,
     case
-        when partition_day is not null or size(key_list) > 0 and not arrays_overlap(map_keys(partition_keys), array('date', 'dt', 'ds'))
+        when
+            partition_day is not null
+            or size(key_list) > 0 and not arrays_overlap(map_keys(partition_keys), array('date', 'dt', 'ds'))
             then to_json(array_sort(key_list))
     end as partition_name,
     cast(null as bigint) as row_count,

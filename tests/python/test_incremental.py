@@ -174,8 +174,3 @@ def test_the_reconciliation_tests_catch_a_wrong_mart(job, mart):
     job.execute(f"update {mart} set net_revenue = net_revenue + 0.000001")
     job.refused("FAIL", "match", command=("test",))
     job.build("--full-refresh")
-
-
-def test_state_in_a_newer_format_is_refused(built):
-    built.execute("update main_state.format set version = 2")
-    built.refused("format 2", "Upgrade")

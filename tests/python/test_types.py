@@ -175,18 +175,18 @@ def test_discount_amounts_gross_and_net(job):
     figures = "select gross_revenue, discount_amount, returned_amount, avg_discount from daily_sales"
     job.build()
     assert job.tuples(figures) == [(85, 20, 30, 0.125)]
-    assert job.operation("verify").success
+    assert "All 1 cells" in job.operation("verify").log
     job.settings["amount_is"] = "net"
     job.build()
     assert job.tuples(figures) == [(105, 20, 40, 0.1)]
-    assert job.operation("verify").success
+    assert "All 1 cells" in job.operation("verify").log
 
 
 def test_wrong_statistics_change_nothing(job):
     """Some writers order decimals by their bytes, which makes the least amount look positive."""
     rows = [order("-7.77", discount_rate=Decimal("0.00")), order("2.22", discount_rate=Decimal("0.00"))]
     rows += [order("900.01", discount_rate=Decimal("0.00")), order("5.00", discount_rate=Decimal("7.77"))]
-    rows = [row | {"Note": "a", "note": "b", "": "c", "it's": "d"} for row in rows]
+    rows = [row | dict.fromkeys(["Note", "note", "", " ", "it's", 'a."b', " c ", "É", "é"], "x") for row in rows]
     file = job.write("a.parquet", rows, store_decimal_as_integer=True)
     content = file.read_bytes()
     start = len(content) - 8 - int.from_bytes(content[-8:-4], "little")
@@ -200,3 +200,4 @@ def test_wrong_statistics_change_nothing(job):
     assert job.tuples("select total_lines, gross_revenue, returned_amount from daily_sales") == [
         (2, Decimal("902.23"), Decimal("7.77"))
     ]
+    assert "All 1 cells" in job.operation("verify").log
