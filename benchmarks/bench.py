@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -24,21 +25,22 @@ SCRIPTS = {
 FIGURES = "month, category, country, total_lines::bigint, round(net_revenue::decimal(38, 6), 4)"
 
 
-def typical(run: Callable[[], Measure]) -> Measure:
-    """Short runs are noisy, so they are the median of five."""
+def typical(run: Callable[[], Measure], long_runs: int) -> Measure:
+    """The median of five runs under 8 s, of `long_runs` under two minutes, and else the only one."""
     runs = [run()]
-    runs += [run() for _ in range(4 if runs[0].seconds < 8 else 0)]
+    count = 5 if runs[0].seconds < 8 else long_runs if runs[0].seconds < 120 else 1
+    runs += [run() for _ in range(count - 1)]
     return sorted(runs, key=lambda each: each.seconds)[len(runs) // 2]
 
 
 class Bench:
-    def __init__(self, work: Path, shape_name: str, rows: int, repeat: bool = True) -> None:
+    def __init__(self, work: Path, shape_name: str, rows: int, repeat: bool = True, long_runs: int = 1) -> None:
         self.shape, self.rows, self.title = SHAPES[shape_name], rows, f"{shape_name}, {rows:,} rows"
         self.lake = make_lake(work, shape_name, rows)
         self.folder = work / "run"
         self.folder.mkdir(exist_ok=True)
         self.environment = self.shape.settings() | {"SALES_SOURCE": str(self.lake)}
-        self.repeat = typical if repeat else lambda run: run()
+        self.repeat = partial(typical, long_runs=long_runs) if repeat else lambda run: run()
 
     def warm_the_page_cache(self) -> None:
         for file in self.lake.rglob("*.parquet"):

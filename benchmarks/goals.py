@@ -33,7 +33,7 @@ class Goal:
 
 
 def large(work: Path, rows: int) -> Iterator[Goal]:
-    bench, size = Bench(work, "daily", rows), f"{rows:,} order rows"
+    bench, size = Bench(work, "daily", rows, long_runs=3), f"{rows:,} order rows"
     ours = bench.first_build()
     peers = {name: bench.script(name) for name in ("Polars", "DuckDB script", "Spark", "Bare scan")}
     peers["Plain dbt"] = bench.plain_dbt()
@@ -43,7 +43,7 @@ def large(work: Path, rows: int) -> Iterator[Goal]:
     fastest = min(peer.seconds for name, peer in peers.items() if name != "Bare scan")
     yield Goal("One late file on those rows, against the fastest recompute", fastest / late.seconds, 10, "x faster")
     yield Goal("Peak memory of that first build", ours.megabytes, 400, " MB")
-    zoned = Bench(work, "daylight-saving", rows).first_build()
+    zoned = Bench(work, "daylight-saving", rows, long_runs=3).first_build()
     yield Goal("That first build in a zone with daylight saving, against UTC", zoned.seconds / ours.seconds, 1.7, "x")
     draw_chart({"Sales Lake": ours, "Sales Lake, one late file": late} | peers, size, work / "first_build.svg")
 
