@@ -51,7 +51,7 @@ def test_kill_9_at_any_point(job, settings):
     assert job.tuples(f"select total_orders, gross_revenue from '{job.folder}/export/monthly_sales.parquet'") == [
         (7, 127)
     ]
-    assert job.value("select count(*) from build_runs where status = 'interrupted'") >= 4
+    assert job.value("select count(*) from build_runs where status = 'interrupted'") >= 5
 
 
 def test_a_long_load_logs_progress_and_resumes(job):
