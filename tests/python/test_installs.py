@@ -117,13 +117,18 @@ def test_the_marts_keep_their_types_in_arrow_polars_and_pandas(job):
         assert (frame["day"][0], frame["net_revenue"][0]) == (date(2024, 1, 5), Decimal("0.3"))
 
 
-def test_as_a_package_with_the_consumers_profile_and_a_by_file_model(tmp_path):
+def consumer(tmp_path, package):
     folder = shutil.copytree(REPOSITORY / "examples/consumer", tmp_path / "shop")
-    (folder / "packages.yml").write_text(f"packages:\n  - local: {REPOSITORY}\n")
-    (folder / "models/engine.sql").write_text("select current_setting('preserve_insertion_order') as is_untouched")
+    (folder / "packages.yml").write_text(f"packages:\n  - {package}\n")
     job = Job(folder, folder, folder)
     job.settings, job.database = {}, folder / "shop.duckdb"
     job.write("a.parquet", orders("1", "7"))
+    return job
+
+
+def test_as_a_package_with_the_consumers_profile_and_a_by_file_model(tmp_path):
+    job = consumer(tmp_path, f"local: {REPOSITORY}")
+    (job.folder / "models/engine.sql").write_text("select current_setting('preserve_insertion_order') as is_untouched")
     assert job.run("dbt", "deps").success
     outcome = job.run("dbt", "build")
     assert outcome.success, outcome.log
@@ -144,11 +149,7 @@ def test_as_a_package_with_the_consumers_profile_and_a_by_file_model(tmp_path):
 
 
 def test_as_a_package_from_a_git_url(tmp_path):
-    folder = shutil.copytree(REPOSITORY / "examples/consumer", tmp_path / "shop")
-    (folder / "packages.yml").write_text(f"packages: [{{git: '{REPOSITORY.as_uri()}', warn-unpinned: false}}]")
-    job = Job(folder, folder, folder)
-    job.settings, job.database = {}, folder / "shop.duckdb"
-    job.write("a.parquet", orders("1", "7"))
+    job = consumer(tmp_path, f"{{git: '{REPOSITORY.as_uri()}', warn-unpinned: false}}")
     for command in ("deps", "build"):
         outcome = job.run("dbt", command)
         assert outcome.success, outcome.log
