@@ -184,6 +184,7 @@ class Settings(Frozen):
     )
 
     allow_removals: bool = Field(False, description="true or false")
+    allow_reopening: bool = Field(False, description="true or false")
     allow_repeats: bool = Field(False, description="true or false")
     max_rejected_share: float = Field(0.05, ge=0, le=1, description="a number from 0 to 1")
     max_days_late: Days | None = Field(None, description=DAYS)
