@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmarks.bench import HERE, SCRIPTS, Bench
+from benchmarks.bench import HERE, Bench
 from benchmarks.formats import compare_formats
 from benchmarks.goals import GROUPS, measure_goals
 from benchmarks.lakes import SHAPES
@@ -24,11 +24,13 @@ def row_count(text: str) -> int:
 def compare(bench: Bench, with_spark: bool) -> None:
     bench.first_build()
     bench.nothing_new()
-    bench.plain_dbt()
-    # The scripts know no change feeds, and count no distinct orders.
-    for name in () if bench.shape.is_feed or bench.shape.is_lines else SCRIPTS:
-        if name != "Spark" or with_spark:
-            bench.script(name)
+    # The scripts count an order on each of its days.
+    if not bench.shape.days_to_ship:
+        bench.best_script()
+    if bench.shape.kind != "csv":
+        bench.plain_dbt()
+    if bench.shape.kind == "orders" and with_spark:
+        bench.script("Spark")
     print("All answers agree.")
     bench.one_more_day(is_late=False)
 
@@ -71,7 +73,7 @@ def main() -> None:
         choices=["compare", "goals", "scale", "advise", "features", "formats"],
         help="compare: one lake beside the peers; goals: every speed goal; "
         "scale: each shape at a tenth of its size and in full; advise: its estimate beside a real build; "
-        "features: the other commands; formats: CSV, Delta and Iceberg beside their peers",
+        "features: the other commands; formats: Delta and Iceberg beside Polars",
     )
     parser.add_argument("--rows", type=row_count, help="such as 2M or 1B (default: 1B for goals, else 20M)")
     parser.add_argument("--shape", choices=SHAPES, action="append", help="default: daily, or all for scale")

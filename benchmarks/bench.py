@@ -13,16 +13,17 @@ import duckdb
 
 from benchmarks.lakes import SHAPES, make_lake, write_day
 from benchmarks.measure import Measure, measure
+from benchmarks.peers.task import Task
 
 HERE = Path(__file__).parent
 BIN = Path(sys.executable).parent
 SCRIPTS = {
-    "Bare scan": "bare_scan",
     "DuckDB script": "duckdb_script",
     "Polars": "polars_script",
+    "The limit": "duckdb_script",
     "Spark": "spark_script",
 }
-FIGURES = "month::date, category, country, total_lines::bigint"
+FIGURES = "month::date, category, country, total_lines::bigint, total_orders::bigint"
 
 
 def typical(run: Callable[[], Measure], long_runs: int) -> Measure:
@@ -39,7 +40,7 @@ class Bench:
         self.lake = make_lake(work, shape_name, rows)
         self.folder = work / "run"
         self.folder.mkdir(exist_ok=True)
-        self.environment = self.shape.settings(self.lake)
+        self.environment = self.shape.settings(self.lake) | {"PYTHONPATH": str(HERE.parent)}
         self.repeat = partial(typical, long_runs=long_runs) if repeat else lambda run: run()
 
     def warm_the_page_cache(self) -> None:
@@ -72,21 +73,27 @@ class Bench:
         self.dbt(project, "parse", *flags)
 
         def run() -> Measure:
-            (self.folder / database).unlink(missing_ok=True)
-            if database != "plain.duckdb":
-                shutil.rmtree(self.folder / "export", ignore_errors=True)
+            self.clear(database)
             return self.dbt(project, "build", *flags)
 
         return self.report(name, run)
+
+    def clear(self, database: str) -> None:
+        (self.folder / database).unlink(missing_ok=True)
+        if database != "plain.duckdb":
+            shutil.rmtree(self.folder / "export", ignore_errors=True)
+
+    @property
+    def database_bytes(self) -> int:
+        return (self.folder / "sales.duckdb").stat().st_size
 
     def first_build(self, name: str = "Sales Lake, first build", *flags: str) -> Measure:
         return self.from_scratch(name, HERE.parent, "sales.duckdb", *flags)
 
     def first_build_uncached(self) -> Measure:
         def run() -> Measure:
-            (self.folder / "sales.duckdb").unlink(missing_ok=True)
-            for folder in ("export", f"target-{HERE.parent.name}"):
-                shutil.rmtree(self.folder / folder, ignore_errors=True)
+            self.clear("sales.duckdb")
+            shutil.rmtree(self.folder / f"target-{HERE.parent.name}", ignore_errors=True)
             return self.dbt(HERE.parent)
 
         return self.report("Sales Lake, nothing cached", run)
@@ -148,37 +155,36 @@ class Bench:
         project = "marts" if self.shape.is_lines or self.shape.is_feed else "orders"
         result = self.from_scratch("Plain dbt, first build", HERE / "plain_dbt" / project, "plain.duckdb")
         with duckdb.connect(self.folder / "plain.duckdb") as connection:
-            self.check(
-                "Plain dbt",
-                connection,
-                "monthly_sales",
-                ", total_orders::bigint" if project == "marts" else "",
-            )
+            self.check("Plain dbt", connection, "monthly_sales")
         return result
+
+    def plain_dbt_nightly(self) -> Measure:
+        """On order rows, after its first build. It reads the last three days, and so misses a late file."""
+        return self.report("Plain dbt, nightly", lambda: self.dbt(HERE / "plain_dbt/orders"))
+
+    def best_script(self) -> Measure:
+        return min((self.script(name) for name in ("DuckDB script", "Polars")), key=lambda each: each.seconds)
 
     def script(self, name: str) -> Measure:
         answer = self.folder / "answer"
         shutil.rmtree(answer, ignore_errors=True)
         answer.mkdir()
-        target = answer if name == "Spark" else answer / "answer.parquet"
-        arguments = [
-            str(HERE / "peers" / f"{SCRIPTS[name]}.py"),
-            self.environment["SALES_SOURCE"],
-            str(target),
-            self.shape.zone,
-        ]
+        shape = self.shape
+        # On order rows, only the limit trusts the folders. Elsewhere every script does, where that is right.
+        trusts_folders = name == "The limit" or (shape.kind != "orders" and not shape.days_corrected)
+        task = Task(shape.kind, self.environment["SALES_SOURCE"], str(answer), shape.zone, trusts_folders)
+        arguments = ["-m", f"benchmarks.peers.{SCRIPTS[name]}", json.dumps(task)]
         result = self.report(name, lambda: self.command("python", *arguments))
-        if name != "Bare scan":
-            connection = duckdb.connect()
-            connection.read_parquet(f"{answer}/*.parquet").create_view("answer")
-            self.check(name, connection, "answer")
+        connection = duckdb.connect()
+        connection.read_parquet(f"{answer}/*.parquet").create_view("answer")
+        self.check(name, connection, "answer")
         return result
 
-    def check(self, name: str, connection: duckdb.DuckDBPyConnection, table: str, more: str = "") -> None:
+    def check(self, name: str, connection: duckdb.DuckDBPyConnection, table: str) -> None:
         """A peer's monthly figures must be those that the last build exported."""
         connection.read_parquet(str(self.folder / "export/monthly_sales.parquet")).create_view("exported")
         ours, theirs = (
-            {row[:-1]: row[-1] for row in connection.sql(f"select {FIGURES}{more}, net_revenue from {each}").fetchall()}
+            {row[:-1]: row[-1] for row in connection.sql(f"select {FIGURES}, net_revenue from {each}").fetchall()}
             for each in ("exported", table)
         )
         # Only converted money is rounded, and the peers round elsewhere.

@@ -1,4 +1,4 @@
-"""The same rows as CSV, as a Delta table and as an Iceberg table, each beside the peers that can read it."""
+"""The same rows as a Delta table and as an Iceberg table, each beside Polars."""
 
 import os
 from pathlib import Path
@@ -12,11 +12,6 @@ from benchmarks.bench import Bench
 
 
 def compare_formats(work: Path, rows: int) -> None:
-    bench = Bench(work, "csv", rows)
-    bench.first_build()
-    for peer in ("Polars", "DuckDB script"):
-        bench.script(peer)
-    bench.one_more_day(is_late=False)
     for name, make in {"Delta": as_delta, "Iceberg": as_iceberg}.items():
         bench = Bench(work, "daily", rows)
         bench.title = f"{name}, {rows:,} rows"

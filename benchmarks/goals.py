@@ -34,17 +34,23 @@ class Goal:
 
 
 def large(work: Path, rows: int) -> Iterator[Goal]:
-    bench, size = Bench(work, "daily", rows, long_runs=3), f"{rows:,} order rows"
+    bench = Bench(work, "daily", rows, long_runs=3)
     ours = bench.first_build()
-    peers = {name: bench.script(name) for name in ("Polars", "DuckDB script")} | {"Plain dbt": bench.plain_dbt()}
+    polars, script, limit = (bench.script(name).seconds for name in ("Polars", "DuckDB script", "The limit"))
+    bench.plain_dbt()
+    bench.plain_dbt_nightly()
     late = bench.one_more_day(is_late=True)
-    fastest = min(peer.seconds for peer in peers.values())
-    yield Goal(f"First build, {size}, against the fastest peer", fastest / ours.seconds, 2, "x faster")
-    yield Goal("The same, against plain dbt", peers["Plain dbt"].seconds / ours.seconds, 3, "x faster")
-    yield Goal("One late file on those rows, against the fastest recompute", fastest / late.seconds, 10, "x faster")
+    yield Goal(f"First build, {rows:,} order rows, against Polars", polars / ours.seconds, 2, "x faster")
+    yield Goal("The same, against the DuckDB script", script / ours.seconds, 1, "x faster")
+    yield Goal("The same, against the limit", ours.seconds / limit, 1.4, "x")
     yield Goal("Peak memory of that first build", ours.megabytes, 300, " MB")
-    zoned = Bench(work, "daylight-saving", rows).first_build()
-    yield Goal("That first build in a zone with daylight saving, against UTC", zoned.seconds / ours.seconds, 1.4, "x")
+    yield Goal("One late file on those rows, against a recompute by Polars", polars / late.seconds, 12, "x faster")
+    yield new_day(bench)
+
+
+def new_day(bench: Bench) -> Goal:
+    ratio = bench.one_more_day(is_late=False).seconds / bench.empty_project().seconds
+    return Goal(f"One new day, {bench.title}, against an empty dbt project", ratio, 1.6, "x")
 
 
 def on_spark(work: Path, rows: int) -> Iterator[Goal]:
@@ -64,27 +70,44 @@ def small(work: Path, rows: int) -> Iterator[Goal]:
         f"First build, {bench.rows:,} rows, nothing cached, against an empty dbt project", cold / empty, 2.5, "x"
     )
     bench.first_build()
-    yield Goal("Nothing new, against an empty dbt project", bench.nothing_new().seconds / empty, 1.5, "x")
+    yield Goal("Nothing new, against an empty dbt project", bench.nothing_new().seconds / empty, 1.3, "x")
     bench = Bench(work, "tiny-files", rows // 500)
     bench.first_build()
     yield Goal("50,000 files, nothing new, against an empty dbt project", bench.nothing_new().seconds / empty, 2, "x")
 
 
-def with_rows(shape: str, work: Path, rows: int) -> Iterator[Goal]:
-    bench, size = Bench(work, shape, rows // 10), f"{rows // 10:,} rows ({shape})"
-    ours, plain = bench.first_build(), bench.plain_dbt().seconds
-    first_bound, later_bound = (2, 10) if shape == "star" else (3, 20)
-    yield Goal(f"First build, {size}, against plain dbt", plain / ours.seconds, first_bound, "x faster")
-    later = {}
-    if shape == "star":
-        products = bench.shape.products
-        later["a corrected rate"] = bench.after("a corrected rate", partial(star.write_rates, bench.lake))
-        later["ten new products"] = bench.after(
-            "ten new products", lambda step: star.write_products(bench.lake, products + 10 * step)
-        )
-    later["one new day"] = bench.one_more_day(is_late=False)
-    for name, each in later.items():
-        yield Goal(f"Then {name}, against plain dbt's rebuild", plain / each.seconds, later_bound, "x faster")
+def lines(work: Path, rows: int) -> Iterator[Goal]:
+    bench = Bench(work, "lines", rows // 10, long_runs=3)
+    yield against_the_best_script(bench, 2)
+    yield Goal("Its database", bench.database_bytes / bench.rows, 3, " bytes a line")
+    yield new_day(bench)
+
+
+def feed(work: Path, rows: int) -> Iterator[Goal]:
+    bench = Bench(work, "feed", rows // 10, long_runs=3)
+    yield against_the_best_script(bench, 1.5)
+    yield new_day(bench)
+
+
+def with_lookups(work: Path, rows: int) -> Iterator[Goal]:
+    bench = Bench(work, "star", rows * 6 // 100, long_runs=3)
+    yield against_the_best_script(bench, 1.5)
+    bench.after("a corrected rate", partial(star.write_rates, bench.lake))
+    bench.after("ten new products", lambda step: star.write_products(bench.lake, bench.shape.products + 10 * step))
+    yield new_day(bench)
+
+
+def csv(work: Path, rows: int) -> Iterator[Goal]:
+    bench = Bench(work, "csv", rows // 20)
+    ratio = bench.first_build().seconds / bench.best_script().seconds
+    yield Goal(f"First build, {bench.title}, against the best script", ratio, 2.5, "x")
+    yield new_day(bench)
+
+
+def against_the_best_script(bench: Bench, bound: float) -> Goal:
+    ours = bench.first_build().seconds
+    ratio = bench.best_script().seconds / ours
+    return Goal(f"First build, {bench.title}, against the best script", ratio, bound, "x faster")
 
 
 def in_one_gigabyte(work: Path, rows: int) -> Iterator[Goal]:
@@ -124,7 +147,10 @@ def on_s3(work: Path, rows: int) -> Iterator[Goal]:
 GROUPS: dict[str, Callable[[Path, int], Iterator[Goal]]] = {
     "small": small,
     "large": large,
-    **{shape: partial(with_rows, shape) for shape in ("lines", "feed", "star")},
+    "lines": lines,
+    "feed": feed,
+    "star": with_lookups,
+    "csv": csv,
     "verify": verifying,
     "memory": in_one_gigabyte,
     "spark": on_spark,
@@ -133,6 +159,6 @@ GROUPS: dict[str, Callable[[Path, int], Iterator[Goal]]] = {
 
 
 def measure_goals(work: Path, rows: int, groups: list[str]) -> None:
-    """`rows` is the size of the largest lake. The others are a tenth of it, or a five-hundredth."""
+    """`rows` is the size of the largest lake. The others are in proportion."""
     goals = [goal for group in groups for goal in GROUPS[group](work, rows)]
     print("\n| Work | Goal | Measured | |\n|---|---|---|---|", *goals, sep="\n")

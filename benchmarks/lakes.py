@@ -9,6 +9,7 @@ import duckdb
 import pyarrow.parquet as pq
 
 from benchmarks import star
+from benchmarks.peers.task import Kind
 
 LAST_DAY = date(2025, 12, 31)
 
@@ -25,11 +26,25 @@ class Shape:
     has_text_ids: bool = False
     is_lines: bool = False
     is_feed: bool = False
+    # A feed corrects 1% of the day before, as of today. With this, it corrects that many days back, on their own dates.
+    days_corrected: int = 0
     is_skewed: bool = False  # One order has half of each day's lines.
+    days_to_ship: int = 0  # An order's lines lie on any of this many days, and so in several files.
+    has_returns: bool = True
     zone: str = "UTC"
     # A star keeps order headers, this many products, and rates beside its lines.
     products: int = 0
     format: str = "parquet"
+
+    @property
+    def kind(self) -> Kind:
+        if self.products:
+            return "star"
+        if self.is_lines:
+            return "lines"
+        if self.is_feed:
+            return "feed"
+        return "csv" if self.format == "csv" else "orders"
 
     def settings(self, lake: Path) -> dict[str, str]:
         settings = {"SALES_TIMEZONE": self.zone, "SALES_AS_OF": str(LAST_DAY + timedelta(1))}
@@ -40,6 +55,10 @@ class Shape:
         return settings | {"SALES_SOURCE": str(lake)} | (star.settings(lake) if self.products else {})
 
 
+# The scripts count an order whatever its amount, so these have no returns.
+COMPANY = Shape(categories=20, has_returns=False)
+LINES = replace(COMPANY, is_lines=True)
+FEED = replace(COMPANY, is_feed=True)
 SHAPES = {
     "daily": Shape(),
     "hourly": Shape(files_per_day=24),
@@ -51,14 +70,16 @@ SHAPES = {
     "many-cells": Shape(categories=1000, countries=200),
     "ten-years": Shape(days=3650),
     "daylight-saving": Shape(zone="America/New_York"),
-    "lines": Shape(is_lines=True),
-    "lines-text-ids": Shape(is_lines=True, has_text_ids=True),
-    "lines-skewed": Shape(is_lines=True, is_skewed=True),
-    "feed": Shape(is_feed=True),
-    "feed-text-ids": Shape(is_feed=True, has_text_ids=True),
-    "star": Shape(is_lines=True, products=20_000),
-    "star-200k-products": Shape(is_lines=True, products=200_000),
-    "csv": Shape(format="csv"),
+    "lines": LINES,
+    "lines-text-ids": replace(LINES, has_text_ids=True),
+    "lines-skewed": replace(LINES, is_skewed=True),
+    "lines-spread": replace(LINES, days_to_ship=7),
+    "feed": FEED,
+    "feed-text-ids": replace(FEED, has_text_ids=True),
+    "feed-scattered": replace(FEED, days_corrected=365),
+    "star": replace(LINES, products=20_000),
+    "star-200k-products": replace(LINES, products=200_000),
+    "csv": replace(COMPANY, format="csv"),
 }
 
 
@@ -76,24 +97,31 @@ def name(seed: str, salt: int, usual: list[str], count: int) -> str:
 
 
 def select_rows(shape: Shape, per_day: int, first: int, stop: int) -> str:
-    """Rows `first` to `stop` of an endless lake. Orders have three lines; 1% of a feed corrects the last 30 days."""
+    """Rows `first` to `stop` of an endless lake. Orders have three lines, and 1% of a feed's rows are corrections."""
     order = "row // 3 * 3" if shape.is_lines else "row"
+    if shape.days_to_ship:
+        order = f"greatest(0, {order} - {per_day} * {draw('row', 0, shape.days_to_ship)})"
     if shape.is_skewed:
         order = f"if(row % 2 = 0, row // {per_day} * {per_day}, {order})"
     if shape.is_feed:
-        order = f"if(row % 100 = 0, greatest(0, row - 1 - {draw('row', 0, 30 * per_day)}), row)"
+        back = draw("row", 0, shape.days_corrected * per_day) if shape.days_corrected else per_day
+        order = f"if(row % 100 = 0 and row > {back}, row - 1 - {back}, row)"
+    dated_by = "id" if shape.days_corrected else "row"
     hours = max(1, shape.files_per_day)
-    start = f"epoch_us(date '{LAST_DAY - timedelta(shape.days - 1)}') + id // {per_day} * 86400000000"
+    start = f"epoch_us(date '{LAST_DAY - timedelta(shape.days - 1)}') + {dated_by} // {per_day} * 86400000000"
     within_day = f"(id % {per_day} * {hours} // {per_day} * 1000000 + {draw('id', 1, 10**6)}) * 86400 // {hours}"
+    order_id = "id // 3" if shape.is_lines else "id"
+    if shape.has_text_ids:
+        order_id = f"md5(({order_id})::varchar)"
     money = ("double", "double") if shape.has_floats else ("decimal(10, 2)", "decimal(3, 2)")
     extras = "".join(f", (row // {1000 + number})::integer as extra_{number}" for number in range(shape.extra_columns))
     return f"""
         select
-            {"md5(id::varchar)" if shape.has_text_ids else "id"} as order_id,
+            {order_id} as order_id,
             make_timestamptz({start} + {within_day}) as order_date,
             {name("row", 2, ["electronics", "clothing", "food", "books"], shape.categories)} as category,
             {name("id", 3, ["US", "DE", "FR", "BR", "JP"], shape.countries)} as country,
-            (({draw("row", 4, 50000)} - 1000) * 0.01)::{money[0]} as amount,
+            (({draw("row", 4, 50000)} + {-1000 if shape.has_returns else 500}) * 0.01)::{money[0]} as amount,
             ({draw("row", 5, 31)} * 0.01)::{money[1]} as discount_rate
             {", row as version" if shape.is_feed else ""} {extras}
         from (select row, {order} as id from range({first}, {stop}) as rows (row))

@@ -1,1 +1,1 @@
-"""Each peer is a script: LAKE ANSWER ZONE. It writes the monthly summary of all files to ANSWER."""
+"""The scripts that an expert would write. Each takes a `Task`, and writes the monthly summary of all files."""

@@ -1,7 +1,7 @@
 {{ config(materialized='incremental', incremental_strategy='delete+insert', unique_key='day') }}
 
 select
-    order_date::date as day,
+    {{ day_of_time() }} as day,
     category,
     country,
     count(*) filter (amount >= 0) as total_lines,
