@@ -10,11 +10,11 @@ macros:
   - name: batch
     description: "What a `by_file` model selects from: the files' own columns, their partition keys and `file_id`."
   - name: in_changed_periods
-    description: In a `by_period` model, the condition that keeps the periods being replaced. Elsewhere it is true.
+    description: In a model with `accepted_meta`, the condition that keeps the periods being replaced. Elsewhere it is true.
   - name: in_changed_keys
     description: In a `by_key` model, the condition that keeps the keys being recomputed.
   - name: accepted_meta
-    description: The `meta` of a model that reads the accepted cells or rows.
+    description: The `meta` of one of the engine's own models that reads the stored cells or rows through the gate.
   - name: running_build
     description: The id of the running build.
   - name: start_build

@@ -47,9 +47,10 @@
 
 
 {% macro accepted_meta(period, shuffle_by=none) %}
-    {#- The gate names every reading that counts, so its days say when the large tables behind it have changed. -#}
+    {#- The gate names every reading that counts, so its days say when the large tables behind it have changed.
+        The engine takes this on trust, and so only from the models that engine/roles.py lists. -#}
     {% do return({
-        'period': period, 'is_local': true, 'after': 'accepted', 'shuffle_by': shuffle_by,
+        'period': period, 'through_gate': true, 'after': 'accepted', 'shuffle_by': shuffle_by,
         'ignores': ['int_file_summaries', 'int_file_rows', 'int_repeated_keys', 'readings'],
     }) %}
 {% endmacro %}

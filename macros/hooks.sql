@@ -1,7 +1,9 @@
 {% macro start_build() %}
     {% if sales_lake.is_building() %}
         {% do sales_lake.apply_guardrails() %}
-        {% do sales_lake.engine().start_build() %}
+        {% set engine = sales_lake.engine() %}
+        {% do engine.check_models() %}
+        {% do engine.start_build() %}
     {% endif %}
 {% endmacro %}
 

@@ -22,10 +22,14 @@
 {% endmacro %}
 
 
-{% macro merge_model(by_period) %}
+{% macro merge_model() %}
+    {#- In another database it could not commit with the engine's record, so it is a plain table. -#}
+    {% if this.database != target.database %}
+        {% do return(materialization_table_duckdb()) %}
+    {% endif %}
     {% set engine = sales_lake.start_model() %}
     {% do adapter.ensure_transaction() %}
-    {% set merge = engine.plan_merge(sql, by_period, should_full_refresh()) %}
+    {% set merge = engine.plan_merge(sql, should_full_refresh()) %}
     {% set has_contract = merge.is_redefined and config.get('contract').enforced %}
     {% do get_assert_columns_equivalent(sql) if has_contract %}
     {% do return(sales_lake.finish_model(engine, engine.merge(merge, get_table_columns_and_constraints() if has_contract else ''))) %}

@@ -15,12 +15,12 @@
 
 
 {% materialization by_period, adapter='duckdb' %}
-    {% do return(sales_lake.merge_model(by_period=true)) %}
+    {% do return(sales_lake.merge_model()) %}
 {% endmaterialization %}
 
 
 {% materialization on_change, adapter='duckdb' %}
-    {% do return(sales_lake.merge_model(by_period=false)) %}
+    {% do return(sales_lake.merge_model()) %}
 {% endmaterialization %}
 
 
@@ -33,7 +33,7 @@
 
 {% materialization export, adapter='duckdb' %}
     {% set engine = sales_lake.start_model() %}
-    {% do return(sales_lake.finish_model(engine, engine.export(), none)) %}
+    {% do return(sales_lake.finish_model(engine, engine.export(sql), none)) %}
 {% endmaterialization %}
 
 

@@ -1,5 +1,12 @@
 {{ config(materialized='export') }}
 
+-- These are not exported, but a failed test on any of them holds the exports back too.
+{%- for model_name in [
+    'stg_orders', 'sales_lines', 'sales_customers',
+    'build_runs', 'frozen_changes', 'lake_files', 'rejected_rows', 'restatements', 'unmatched_keys',
+] %}
+-- depends_on: {{ ref('sales_lake', model_name) }}
+{%- endfor %}
 {{ exported([
     ref('sales_lake', 'daily_sales'),
     ref('sales_lake', 'monthly_sales'),

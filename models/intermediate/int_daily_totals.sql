@@ -1,4 +1,4 @@
-{{ config(materialized='by_period', meta={'period': 'day', 'is_local': true}) }}
+{{ config(materialized='by_period', meta={'period': 'day'}) }}
 
 {% for level, name_key in {'all': "'all'", 'category': 'category_key', 'country': 'country_key'}.items() -%}
     select
@@ -9,7 +9,6 @@
         {{ summed_metrics() }},
         {{ summed_margins() }}
     from {{ ref('sales_lake', 'int_accepted_sales') }}
-    where {{ in_changed_periods('day') }}
     group by all
 
     union all by name
@@ -24,4 +23,4 @@ select
     spanning_text,
     order_count
 from {{ ref('sales_lake', 'int_order_counts') }}
-where (category_key is null or country_key is null) and {{ in_changed_periods('day') }}
+where category_key is null or country_key is null

@@ -1,4 +1,4 @@
-{{ config(materialized='by_period', meta={'period': 'day', 'is_local': true}) }}
+{{ config(materialized='by_period', meta={'period': 'day'}) }}
 
 select
     day,
@@ -6,5 +6,5 @@ select
     country,
     {{- breakdown_columns('day') }}
 from {{ ref('sales_lake', 'int_sales_cells') }}
-where has_amounts and {{ in_changed_periods('day') }}
+where has_amounts
 group by all

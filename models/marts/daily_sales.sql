@@ -1,4 +1,4 @@
-{{ config(materialized='by_period', meta={'period': 'day', 'is_local': true}) }}
+{{ config(materialized='by_period', meta={'period': 'day'}) }}
 
 select
     day,
@@ -8,5 +8,4 @@ select
     {{ summed_metrics() }},
     {{ summed_margins() }}
 from {{ ref('sales_lake', 'int_sales_cells') }}
-where {{ in_changed_periods('day') }}
 group by all

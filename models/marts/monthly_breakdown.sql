@@ -1,4 +1,4 @@
-{{ config(materialized='by_period', meta={'period': 'month', 'is_local': true}) }}
+{{ config(materialized='by_period', meta={'period': 'month'}) }}
 
 select
     {{ month_of('day') }} as month,
@@ -6,5 +6,5 @@ select
     country,
     {{- breakdown_columns('month') }}
 from {{ ref('sales_lake', 'int_sales_cells') }}
-where has_amounts and {{ in_changed_periods('day') }}
+where has_amounts
 group by all

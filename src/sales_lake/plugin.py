@@ -17,6 +17,7 @@ from sales_lake.bridge.engine import Engine
 from sales_lake.bridge.errors import Explained, as_dbt_errors
 from sales_lake.bridge.run import Run
 from sales_lake.database import open_database, open_storage
+from sales_lake.sql import name
 
 logger = AdapterLogger("Sales Lake")
 LAKE_SOURCE = re.compile(r'\(from "[^"]*_state"\.(lake_orders|lake_batch|lake_sales)\)')
@@ -25,8 +26,9 @@ LAKE_SOURCE = re.compile(r'\(from "[^"]*_state"\.(lake_orders|lake_batch|lake_sa
 class Cursor:
     """What dbt's own statements run on."""
 
-    def __init__(self, raw: duckdb.DuckDBPyConnection) -> None:
+    def __init__(self, raw: duckdb.DuckDBPyConnection, attached: str | None) -> None:
         self.raw = raw
+        self.attached = attached
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.raw, name)
@@ -36,6 +38,8 @@ class Cursor:
         if ".lake_" in sql and get_flags().WHICH not in ("build", "run", "retry"):
             macro = get_adapter_by_type("duckdb").execute_macro
             sql = LAKE_SOURCE.sub(lambda found: macro("lake_now", project="sales_lake", kwargs={"view": found[1]}), sql)
+        elif self.attached:
+            sql = LAKE_SOURCE.sub(lambda found: found[0].replace("(from ", f"(from {self.attached}.", 1), sql)
         with as_dbt_errors(every=False):
             return self.raw.execute(sql, *parameters)
 
@@ -47,6 +51,9 @@ class Plugin(BasePlugin):
         self.lock = threading.Lock()
 
     def update_connection_config(self, creds: DuckDBCredentials, config: dict[str, Any]) -> None:
+        # The profile's `database`, quoted, where it is not the file that is opened.
+        is_attached = creds.database != creds.path_derived_database_name(creds.path)
+        self.attached = name(creds.database) if is_attached else None
         # dbt's own connection then joins this one, so no other process can slip in between.
         with as_dbt_errors():
             self.first_connection = open_database(creds.path, logger.info, config=config)
@@ -57,13 +64,15 @@ class Plugin(BasePlugin):
             self.storage = open_storage(conn)
 
     def modify_cursor(self, cursor: duckdb.DuckDBPyConnection) -> Cursor:
-        return Cursor(cursor)
+        return Cursor(cursor, self.attached)
 
     def store(self, target_config: TargetConfig) -> None:
         context: Any = target_config.config
         found: Any = target_config.column_list
         adapter = get_adapter_by_type("duckdb")
         cursor = adapter.connections.get_thread_connection().handle.cursor()
+        if self.attached:
+            cursor.raw.execute(f"use {self.attached}")
         with self.lock:
             if self.run is None or self.run.build_id != context["invocation_id"]:
                 self.run = Run(context, adapter.config, self.storage)

@@ -41,16 +41,27 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
-def walk(tree: Any) -> Iterator[Node]:
-    """Every node of a syntax tree."""
+def walk(tree: Any, skip: str | None = None) -> Iterator[Node]:
+    """Every node of a syntax tree, but for those below a part named `skip`."""
     pending = [tree]
     while pending:
         item = pending.pop()
         if isinstance(item, dict):
             yield item
-            pending.extend(item.values())
+            pending.extend(item.values() if skip not in item else (item | {skip: None}).values())
         elif isinstance(item, list):
             pending.extend(item)
+
+
+def relation_of(table: Node) -> str:
+    """A table in a syntax tree, by its quoted name."""
+    return ".".join(name(table[part]) for part in ("catalog_name", "schema_name", "table_name") if table[part])
+
+
+def without_database(sql: str, database: str) -> str:
+    """Takes the name out of `"database"."schema".table`. It stays before a schema of that name, which needs it."""
+    prefix = re.escape(f"{name(database)}.")
+    return re.sub(rf'(?<!\.){prefix}(?!{prefix})(?="[^"]*"\.)', "", sql)
 
 
 class Session:
@@ -68,6 +79,9 @@ class Session:
 
     def value(self, sql: str, *parameters: object) -> Any:
         return next(iter(self.column(sql, *parameters)), None)
+
+    def database(self) -> str:
+        return str(self.value("select current_database()"))
 
     def types(self, query: str) -> dict[str, str]:
         return {row[0]: row[1] for row in self.rows(f"describe select * from ({query}\n)")}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sales_lake.engine.constants import BATCH, filled, template
+from sales_lake.engine.constants import BATCH, MARK, filled, template
 
 CONSTANTS = {"day": "cast('2024-01-05' as date)", "code": "cast(null as varchar)"}
 ROWS = f"select {CONSTANTS['day']} as day, {CONSTANTS['code']} as code, range % 2 as odd from range(5)"
@@ -34,4 +34,4 @@ def test_the_rows_and_types_are_those_of_the_plain_query(direct, sql):
     fast = filled(slotted, ROWS, CONSTANTS)
     assert sorted(session.rows(fast), key=repr) == sorted(session.rows(plain), key=repr)
     assert list(session.types(fast).values()) == list(session.types(plain).values())
-    assert ("__constant_day__" in slotted) == (sql in FOLDED)
+    assert (f"{MARK}_constant_day" in slotted) == (sql in FOLDED)

@@ -1,31 +1,60 @@
 """What the materializations ask of the engine."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from sales_lake.bridge import spark
 from sales_lake.bridge.context import Context
-from sales_lake.bridge.run import SCANS, STAGES, model_of
+from sales_lake.bridge.run import model_of
 from sales_lake.bridge.start import list_lake, set_stage, this_build
 from sales_lake.engine.by_key import Ranking
 from sales_lake.engine.by_period import Merge
+from sales_lake.engine.configs import STAGES, ByKey
+from sales_lake.engine.roles import SCANS, check_roles, has_role
 from sales_lake.engine.side_tables import update_side_tables
 from sales_lake.engine.spill import SpillMeter
 from sales_lake.errors import Refusal, needs_extra
 from sales_lake.operations.seeds import load_seed
 from sales_lake.publish.exports import Mart, write_exports
-from sales_lake.sql import digest, name
+from sales_lake.sql import digest
 
 
 class Materializations(Context):
+    def check_models(self) -> None:
+        """Before a build changes anything. Loading the models checks their configs."""
+        check_roles({model.id for model in self.run.models.values()})
+        for id, node in self.run.graph["nodes"].items():
+            if has_role(id):
+                self.require_home(node)
+
+    def require_home(self, node: Mapping[str, Any]) -> None:
+        """A model commits with the engine's record of it, and DuckDB commits to one database at a time."""
+        if node["database"] != self.run.database:
+            raise Refusal(
+                f"{node['name']} must be in the target's database, {self.run.database}, beside Sales Lake's state. "
+                f"Remove `database` from its config. To move it all, set `database: {node['database']}` in the profile."
+            )
+
     def start_model(self) -> None:
+        node = self.jinja["model"]
+        if node["config"]["materialized"] != "export":
+            self.require_home(node)
+        self.require_stage()
+        if self.model.is_merged and "source.sales_lake.lake.sales" in node["depends_on"]["nodes"]:
+            list_lake(self)
+            with self.working():
+                self.prepare_sales(self.jinja["flags"].FULL_REFRESH)
+
+    def require_stage(self) -> None:
         """Under --select, a model must not mix what one build read with what another accepted."""
-        needed, run = self.model.meta.get("after"), self.run
+        needed, run = self.model.config.after, self.run
         remedy = f"Run `dbt build`, or select +{self.model.name}."
-        if needed == "scans" and not run.finished.issuperset(SCANS):
-            raise Refusal(f"The lake has not been read in full in this run. {remedy}")
-        if needed in STAGES:
+        if needed == "scans":
+            if not run.finished.issuperset(SCANS):
+                raise Refusal(f"The lake has not been read in full in this run. {remedy}")
+        elif needed:
             stage, settings = (run.stage, None) if run.stage else self.state.mark("stage", ["listed", None])
             if STAGES.index(stage) < STAGES.index(needed):
                 raise Refusal(
@@ -37,7 +66,7 @@ class Materializations(Context):
     def finish_model(self) -> None:
         if self.model.id.startswith("model.sales_lake."):
             self.run.finished.add(self.model.name)
-            self.run.stage = self.model.meta.get("reaches", self.run.stage)
+            self.run.stage = self.model.config.reaches or self.run.stage
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -52,7 +81,8 @@ class Materializations(Context):
             scan = spark.scan(self, sql)
             if not scan.is_raw:
                 self.prepare_sales(refresh)
-            return f"{scan.run(refresh, self.say):,} files"
+            count = scan.run(refresh, self.say)
+        return f"{count:,} files" if scan.analysis.is_batched else f"{count:,} files, one at a time"
 
     def prepare_sales(self, refresh: bool) -> None:
         """The lookups, the rates and the view over the whole lake, once in a run."""
@@ -64,25 +94,25 @@ class Materializations(Context):
                 self.run.is_prepared = True
 
     def by_key(self, sql: str, refresh: bool) -> str:
-        meta = self.model.meta
-        if meta["files"] == "accepted":
+        config = self.model.config_as(ByKey)
+        if config.files == "accepted":
             files = f"select rows_id from {self.project.named('int_gate').relation} where is_counted"
         else:
             if not self.run.is_listed:
                 set_stage(self, "listed")
             files = f"""
                 select file_id from {self.state["readings"]} semi join {self.state["files"]} using (version_id)
-                where model = 'model.sales_lake.{meta["rows"]}' and is_current
-                    and {getattr(self.settings, meta["when"])}
+                where model = 'model.sales_lake.{config.rows}' and is_current
+                    and {not config.when or self.settings.is_change_feed}
             """
         with self.working():
             return f"{Ranking(self.project, self.model, sql, files).run(refresh, spark.shuffle(self)):,} files"
 
-    def plan_merge(self, sql: str, by_period: bool, refresh: bool) -> Merge:
+    def plan_merge(self, sql: str, refresh: bool) -> Merge:
         node = self.jinja["model"]
         declared = [(each["name"], each.get("data_type"), each.get("constraints")) for each in node["columns"].values()]
         contract = digest(declared, node.get("constraints")) if node["config"]["contract"]["enforced"] else ""
-        return Merge(self.project, self.model, sql, by_period=by_period, refresh=refresh, contract=contract)
+        return Merge(self.project, self.model, sql, refresh=refresh, contract=contract, zone=self.settings.timezone)
 
     def merge(self, merge: Merge, columns: str) -> str:
         if not merge.has_work:
@@ -92,7 +122,7 @@ class Materializations(Context):
 
     def lazy_view(self, sql: str) -> str:
         """It is bound when it is queried, so that making it opens no file. It outlives a renaming of the database."""
-        model, sql = self.model, sql.replace(f"{name(self.target['database'])}.", "")
+        model, sql = self.model, self.project.portable(sql)
         kind = self.session.kind_of(model.schema, model.table)
         if kind == "view" and self.state.mark(f"view {model.relation}") == digest(sql):
             return "unchanged"
@@ -105,11 +135,14 @@ class Materializations(Context):
         node = self.jinja["model"]
         return f"{load_seed(self.session, self.model, Path(node['root_path'], node['original_file_path']))} rows"
 
-    def export(self) -> str:
-        ids, settings = self.jinja["model"]["depends_on"]["nodes"], self.settings
-        if not self.are_tested(ids):
+    def export(self, sql: str) -> str:
+        """The SQL lists the marts. Whatever else the model refers to is only waited for."""
+        settings, listed = self.settings, self.session.column(sql)
+        parents = (self.run.graph["nodes"].get(id) for id in self.jinja["model"]["depends_on"]["nodes"])
+        models = [model_of(node, self.run.database) for node in parents if node and node["alias"] in listed]
+        if not self.are_tested([model.id for model in models]):
             return "untested, so not written"
-        models = sorted((model_of(self.run.graph["nodes"][id]) for id in ids), key=lambda model: model.table)
+        models.sort(key=lambda model: model.table)
         marts = [Mart(model.table, model.relation, *self.project.summary(model.relation)) for model in models]
         build, folder, connection = this_build(self), self.export_folder, self.session.connection
         with self.run.lock:

@@ -5,20 +5,22 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
+from sales_lake.engine.configs import Config, config_of
 from sales_lake.engine.fingerprints import Model
 from sales_lake.engine.spark.cluster import Cluster
 from sales_lake.settings import Settings
 from sales_lake.sources import Storage
 
-# How far the last listing has come. A model names the stage that it needs, and the one that it reaches.
-STAGES = ("listed", "read", "checked", "accepted")
-SCANS = ("int_file_summaries", "int_file_rows", "int_file_samples", "int_repeated_keys")
 
-
-def model_of(node: Mapping[str, Any]) -> Model:
-    config = node["config"]
-    is_merged = config["materialized"] in ("by_period", "on_change")
-    return Model(node["unique_id"], node["schema"], node["alias"], config.get("meta") or {}, is_merged)
+def model_of(node: Mapping[str, Any], home: str | None = None) -> Model:
+    """`home` is the engine's database. A model in another is a plain table to it."""
+    id, database, schema = node["unique_id"], node["database"], node["schema"]
+    if home and database != home:
+        return Model(id, schema, node["alias"], Config(), database)
+    config = config_of(id, node["config"]["materialized"], node["config"].get("meta") or {})
+    # DuckDB could not tell such a schema from the database.
+    is_ambiguous = schema.lower() == database.lower()
+    return Model(id, schema, node["alias"], config, database if is_ambiguous else None)
 
 
 class Run:
@@ -26,6 +28,7 @@ class Run:
         """`config` is dbt's configuration of the project."""
         self.build_id: str = context["invocation_id"]
         self.graph, self.config, self.storage = context["graph"], config, storage
+        self.database: str = context["target"]["database"]
         self.lock = threading.RLock()
         self.settings: Settings | None = None
         self.finished: set[str] = set()
@@ -37,7 +40,8 @@ class Run:
     @cached_property
     def models(self) -> dict[str, Model]:
         nodes = (node for node in self.graph["nodes"].values() if node["resource_type"] in ("model", "seed"))
-        return {model.relation: model for model in map(model_of, nodes)}
+        models = (model_of(node, self.database) for node in nodes)
+        return {model.relation: model for model in models}
 
     def variable_names(self) -> set[str]:
         given = self.config.vars.to_dict()

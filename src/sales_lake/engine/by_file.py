@@ -12,6 +12,7 @@ from dataclasses import replace
 import duckdb
 
 from sales_lake.engine import constants
+from sales_lake.engine.configs import ByFile
 from sales_lake.engine.fingerprints import Model, Project
 from sales_lake.engine.lake import Lake
 from sales_lake.engine.state import stable_id
@@ -37,12 +38,22 @@ class Scan:
         self.is_raw = self.source("lake_sales") not in sql
         if self.is_raw and self.source("lake_batch") not in sql:
             raise Refusal(f"{model.name} is by_file, so it must select from {{{{ sales_lake.batch() }}}}.")
+        self.config = model.config_as(ByFile)
+        self.database = self.session.database()
+        self.analysis = project.analyse(model, sql)
 
     def source(self, view: str) -> str:
         """As `source()` renders it."""
         return f"(from {self.state[view]})"
 
     def query(self, batch: Batch) -> str:
+        """A query that is not proved to keep its file's id is given it, so that its rows go when the file does."""
+        if self.analysis.is_batched or not batch.files:
+            return self.over(batch)
+        file_id = f"cast({batch.files[0].file_id} as bigint)"
+        return f"select * replace ({file_id} as file_id) from ({self.over(batch)}\n)"
+
+    def over(self, batch: Batch) -> str:
         """The model's SQL, with the batch in the place of the whole lake."""
         if self.is_raw:
             return self.sql.replace(self.source("lake_batch"), f"({self.lake.raw_rows(batch)})")
@@ -59,11 +70,10 @@ class Scan:
         with session.transaction():
             if refresh:
                 state.set_mark(f"refresh {model.id}", self.project.build_id)
-            analysis = self.project.analyse(model, self.sql)
+            analysis = self.analysis
             contents = [self.project.contents(read) for read in self.project.inputs(model, analysis)]
-            logic = digest(
-                analysis.code, contents, self.lake.fingerprint(self.is_raw), state.mark(f"refresh {model.id}")
-            )
+            code = analysis.code if analysis.is_batched else f"{analysis.code}, file by file"
+            logic = digest(code, contents, self.lake.fingerprint(self.is_raw), state.mark(f"refresh {model.id}"))
             session.run(f"create or replace temp table wanted as {self.wanted(logic)}")
             kind = session.kind_of(model.schema, self.stored.table)
             self.forget_stale(kind == "table")
@@ -72,6 +82,7 @@ class Scan:
         if kind != "table" or state.mark(f"scanned {model.id}") != logic:
             first = next(in_batches(files), Batch())
             with self.blaming(first):
+                self.require_file_id(first)
                 query = self.query(first)
                 if not session.value(f"select count(*) from {self.readings}"):
                     session.run(f"drop {kind or 'table'} if exists {self.stored.relation}")
@@ -79,14 +90,15 @@ class Scan:
             state.set_mark(f"scanned {model.id}", logic)
         return files
 
+    def require_file_id(self, batch: Batch) -> None:
+        if not self.analysis.is_batched and "file_id" not in map(str.lower, self.session.types(self.over(batch))):
+            raise Refusal(f"{self.model.name} is by_file, so it must select the column file_id of its batch.")
+
     def wanted(self, logic: str) -> str:
-        meta, stamps = self.model.meta, self.state["stamps"]
-        is_on = getattr(self.lake.mapping.fields, meta["when"]) if "when" in meta else True
-        largest = (
-            f"order by row_count desc nulls last, size_bytes desc, path desc limit {meta['largest']}"
-            if "largest" in meta
-            else ""
-        )
+        config, stamps = self.config, self.state["stamps"]
+        is_on = config.is_on(self.lake.mapping.fields)
+        order = "order by row_count desc nulls last, size_bytes desc, path desc"
+        largest = f"{order} limit {config.largest}" if config.largest else ""
         return f"""
             select version_id, {stable_id("version_id", text(logic), "stamp")} as file_id
             from ({self.lake.listings.files()} and {is_on} {largest})
@@ -95,11 +107,10 @@ class Scan:
         """
 
     def forget_stale(self, exists: bool) -> None:
-        """A reading stays while the lake has it, or the gate names it in the column meta.kept_as."""
+        """A reading stays while the lake has it, or the gate names it in the column `kept_as`."""
         session, gate = self.session, self.project.named("int_gate")
         kept = "select file_id from wanted"
-        if "kept_as" in self.model.meta and self.project.exists(gate):
-            column = self.model.meta["kept_as"]
+        if (column := self.config.kept_as) and self.project.exists(gate):
             kept += f" union all select {column} from {gate.relation} where {column} is not null"
         stale = f"{self.readings} and not ({exists} and file_id in ({kept}))"
         outdated = "is_current != (file_id in (select file_id from wanted))"
@@ -165,12 +176,14 @@ class Scan:
     def insert_beside(self, work: list[tuple[Batch, str]]) -> None:
         with self.lake.storage.connection.cursor() as cursor:
             session = Session(cursor)
+            session.run(f"use {name(self.database)}")
             session.run(f"set session timezone = {text(self.lake.settings.timezone)}")
             self.insert(session, work)
 
     def parts(self, batch: Batch, threads: int = 0) -> Iterator[Batch]:
-        """A large file is read alone, which makes its id and its day constants."""
-        large = ROWS_FOR_A_THREAD * (threads or self.session.value("select current_setting('threads')"))
+        """A large file is read alone, which makes its id and its day constants. With no proof, every file is."""
+        threads = threads or self.session.value("select current_setting('threads')")
+        large = ROWS_FOR_A_THREAD * threads if self.analysis.is_batched else 0
         if small := tuple(file for file in batch.files if (file.row_count or 0) < large):
             yield replace(batch, files=small)
         yield from (replace(batch, files=(file,)) for file in batch.files if (file.row_count or 0) >= large)

@@ -1,57 +1,83 @@
 """Replaces the days or months of a table whose inputs changed. A table with no periods is one period."""
 
+import calendar
 import re
 from collections.abc import Callable
 from datetime import date, timedelta
 from itertools import groupby
 
+from sales_lake.engine.configs import PERIODS, ByPeriod, OnChange
 from sales_lake.engine.fingerprints import Model, Project
+from sales_lake.engine.locality import Unproved
+from sales_lake.engine.slices import PeriodicInput, PeriodQuery, has_time_column, periodic_input
 from sales_lake.errors import Refusal
 from sales_lake.sql import digest, name, text, values
 
 CHANGED_PERIODS = re.compile(r"/\* changed periods of (\S+) \*/ true")
 # Past this, a month at a time, so that memory does not grow with the history.
 LARGE_ROWS = 2_000_000
+# By each period's first day. Rows with no date are in the period None.
 Periods = dict[date | None, str]
 # Takes a query, and a condition on the stored rows that it needs. Runs it elsewhere and returns a query for the
 # result, or else returns None.
 Compute = Callable[[str, str], str | None]
 
 
-def days_of(start: date, grain: str) -> list[date]:
-    days = (start + timedelta(offset) for offset in range(31 if grain == "month" else 1))
-    return [day for day in days if day.month == start.month]
+def in_time(period: date | None) -> date:
+    return period or date.min
+
+
+def length_of(start: date, grain: str) -> int:
+    return calendar.monthrange(start.year, start.month)[1] if grain == "month" else 1
+
+
+def overlapping(start: date | None, grain: str, other_grain: str) -> list[date | None]:
+    """The periods of the other grain that share a day with this one."""
+    if start is None:
+        return [None]
+    if other_grain == "month":
+        return [start.replace(day=1)]
+    return [start + timedelta(offset) for offset in range(length_of(start, grain))]
+
+
+def within_days(starts: list[date], grain: str, column: str) -> str:
+    """The range lets DuckDB skip what lies outside it. The column may hold times of day."""
+    span = (starts[-1] - starts[0]).days + length_of(starts[-1], grain)
+    condition = f"{column} >= date '{starts[0]}' and {column} < date '{starts[0]}' + {span}"
+    if sum(length_of(start, grain) for start in starts) == span:
+        return condition
+    listed = f"select unnest(cast(string_split({text(','.join(map(str, starts)))}, ',') as date[]))"
+    return f"{condition} and cast(date_trunc('{grain}', {column}) as date) in ({listed})"
 
 
 class Merge:
     """Plans when it is made, and works in the caller's transaction when it is run."""
 
-    def __init__(
-        self, project: Project, model: Model, sql: str, *, by_period: bool, refresh: bool, contract: str
-    ) -> None:
-        self.project, self.model, self.sql = project, model, sql
-        self.state, self.session = project.state, project.state.session
-        self.grain: str | None = model.meta.get("period")
-        analysis = project.analyse(model, sql)
-        self.reads, inputs = analysis.reads, project.inputs(model, analysis)
-        self.periodic = [each for each in inputs if each in project.models and "period" in project.models[each].meta]
-        if by_period and (self.grain not in ("day", "month") or not self.periodic):
-            raise Refusal(
-                f"{model.name} is by_period, so it needs config.meta.period, day or month, and must select from a "
-                "model that has one."
-            )
-        self.is_partial = by_period and analysis.is_local
-        contents = {read: project.contents(read) for read in inputs}
-        self.definition = digest(analysis.code, contract, self.grain, self.is_partial)
-        others = [each for read, each in contents.items() if read not in self.periodic]
-        self.logic = digest(self.definition, others, analysis.varies and project.build_id)
-        self.inputs = digest(self.logic, contents)
+    def __init__(self, project: Project, model: Model, sql: str, *, refresh: bool, contract: str, zone: str) -> None:
+        self.project = project
+        self.model = model
+        self.sql = sql
+        self.state = project.state
+        self.session = project.state.session
+        self.config = model.config_as(OnChange)
+        self.grain = self.config.period
+        self.is_through_gate = isinstance(self.config, ByPeriod) and self.config.through_gate
+        self.analysis = project.analyse(model, sql)
+        self.reads = self.analysis.reads
+        self.contents = {read: project.contents(read) for read in project.inputs(model, self.analysis)}
+        self.definition = digest(self.analysis.code, contract, self.grain)
+        self.logic = digest(self.definition, zone, self.analysis.varies and project.build_id)
+        self.inputs = digest(self.logic, self.contents)
 
         self.kind = self.session.kind_of(model.schema, model.table)
         before = self.state.mark(f"merged {model.relation}", {}) if self.kind == "table" and not refresh else {}
         self.has_work = before.get("inputs") != self.inputs
         self.types = self.session.types(sql) if self.has_work else {}
         self.is_redefined = self.has_work and before.get("shape") != digest(self.definition, self.types)
+        if self.has_work and self.grain and not has_time_column(self.types, self.grain):
+            raise Refusal(
+                f"{model.name} has the period {self.grain}, so it must select a date in a column named {self.grain}."
+            )
 
     def run(self, columns: str = "", compute: Compute | None = None) -> str:
         """`columns` declares the table where it has a contract. `compute` may run a query elsewhere."""
@@ -66,55 +92,91 @@ class Merge:
             declared = columns or f"({', '.join(f'{name(column)} {type}' for column, type in self.types.items())})"
             run(f"drop {self.kind or 'table'} if exists {relation}; create table {relation} {declared}")
             run(f"delete from {self.record}")
-        if self.is_partial:
-            outcome = self.replace_periods(compute)
-        else:
-            sql = (compute and compute(self.sql, "true")) or self.sql
-            run(f"truncate {relation}; insert into {relation} by name ({sql}\n); delete from {self.record}")
-            run(
-                f"insert into {self.state['periods']} "
-                f"select {text(relation)}, period, null, digest, row_count from ({self.digests()})"
-            )
-            outcome = "replaced"
+        try:
+            outcome = self.replace_periods(compute) if isinstance(self.config, ByPeriod) else self.replace_all(compute)
+        except Unproved as reason:
+            outcome = f"{self.replace_all(compute)}, since the query {reason}"
         ((total, rows),) = self.session.rows(f"select sum(hash(period, digest)), sum(row_count) from {self.record}")
         shape = digest(self.definition, self.types)
         after = {"inputs": self.inputs, "shape": shape, "digest": digest(self.types, total), "rows": int(rows or 0)}
         self.state.set_mark(f"merged {relation}", after)
         return outcome
 
+    def replace_all(self, compute: Compute | None) -> str:
+        relation, run = self.model.relation, self.session.run
+        sql = (compute and compute(self.sql, "true")) or self.sql
+        run(f"truncate {relation}; insert into {relation} by name ({sql}\n); delete from {self.record}")
+        run(
+            f"insert into {self.state['periods']} "
+            f"select {text(relation)}, period, 'whole', digest, row_count from ({self.digests()})"
+        )
+        return "replaced"
+
     def replace_periods(self, compute: Compute | None) -> str:
+        """Raises Unproved before it changes anything."""
         relation, run, grain = self.model.relation, self.session.run, str(self.grain)
-        wanted, built = self.wanted(), dict(self.session.rows(f"select period, inputs from {self.record}"))
-        changed = sorted(period for period in wanted.keys() | built.keys() if wanted.get(period) != built.get(period))
+        periodic = self.periodic_inputs()
+        query = None if self.is_through_gate else self.proved(periodic)
+        wanted = self.wanted(periodic)
+        built = dict(self.session.rows(f"select period, inputs from {self.record}"))
+        changed = [period for period in wanted.keys() | built.keys() if wanted.get(period) != built.get(period)]
         if not changed:
             return f"0 {grain}s"
+        changed.sort(key=in_time)
         run(f"delete from {relation} where {self.within(changed, grain)}")
         run(f"delete from {self.record} and {self.within(changed, 'period')}")
         present = [period for period in changed if period in wanted]
         is_large = not compute and self.largest_input() > LARGE_ROWS
-        for _, group in groupby(present, lambda period: is_large and period.replace(day=1)):
+        for _, group in groupby(present, lambda period: is_large and in_time(period).replace(day=1)):
             step = list(group)
-            sql = CHANGED_PERIODS.sub(lambda found, step=step: self.within(step, found[1]), self.sql)  # type: ignore[misc]
+            sql = query.narrowed({key: self.within(step, key) for key in PERIODS}) if query else self.marked(step)
             sql = (compute and compute(sql, self.within(step, "day"))) or sql
             run(f"insert into {relation} by name from ({sql}\n) where {self.within(step, grain)}")
         done = values({"period": "DATE", "inputs": "VARCHAR"}, [(period, wanted[period]) for period in present])
         run(f"""
             insert into {self.state["periods"]}
-            select {text(relation)}, period, inputs, digest, coalesce(row_count, 0)
-            from ({done}) left join ({self.digests(self.within(changed, grain))}) using (period)
+            select {text(relation)}, done.period, inputs, digest, coalesce(row_count, 0)
+            from ({done}) as done
+            left join ({self.digests(self.within(changed, grain))}) as made
+                on done.period is not distinct from made.period
         """)
         return f"{len(changed):,} {grain}s"
 
-    def wanted(self) -> dict[date, str]:
+    def periodic_inputs(self) -> dict[str, PeriodicInput]:
+        """A change in any other input replaces all periods."""
+        found = {}
+        for read in self.contents:
+            period = self.project.models[read].config.period if read in self.project.models else None
+            if period and (periodic := periodic_input(self.session, read, period, str(self.grain))):
+                found[read] = periodic
+        return found
+
+    def proved(self, periodic: dict[str, PeriodicInput]) -> PeriodQuery:
+        if self.model.relation in self.reads:
+            raise Unproved("reads its own table")
+        if self.analysis.calls_macros:
+            raise Unproved("calls a macro of the database")
+        sql = self.project.portable(self.sql)
+        return PeriodQuery(sql, self.session.parse(sql), str(self.grain), periodic)
+
+    def marked(self, periods: list[date | None]) -> str:
+        """The SQL with a condition wherever it has `in_changed_periods`."""
+        return CHANGED_PERIODS.sub(lambda found: self.within(periods, found[1]), self.sql)
+
+    def wanted(self, periodic: dict[str, PeriodicInput]) -> Periods:
         """A signature of each period's inputs."""
-        parts: dict[date, list[object]] = {}
-        for read in self.periodic:
+        parts: dict[date | None, list[object]] = {}
+        for read in periodic:
             parent = self.project.models[read]
-            for start, contents in sorted((start, each) for start, each in self.periods_of(parent).items() if start):
-                days = days_of(start, parent.meta["period"]) if self.grain == "day" else [start.replace(day=1)]
-                for day in days:
-                    parts.setdefault(day, []).append((read, start.toordinal(), contents))
-        return {period: digest(self.logic, each) for period, each in parts.items()}
+            periods = self.periods_of(parent)
+            for start in sorted(periods, key=in_time):
+                for period in overlapping(start, str(parent.config.period), str(self.grain)):
+                    parts.setdefault(period, []).append((read, in_time(start).toordinal(), periods[start]))
+        if self.is_through_gate:
+            parts.pop(None, None)  # The gate counts no row that has no day.
+        fixed = [contents for read, contents in self.contents.items() if read not in periodic]
+        logic = digest(self.logic, fixed, periodic)
+        return {period: digest(logic, each) for period, each in parts.items()}
 
     def periods_of(self, parent: Model) -> Periods:
         if parent.is_merged and self.state.mark(f"merged {parent.relation}"):
@@ -129,15 +191,12 @@ class Merge:
     def digests(self, where: str = "true") -> str:
         return digests_of(self.model, where)
 
-    def within(self, periods: list[date], column: str) -> str:
-        """The range lets DuckDB skip what lies outside it."""
-        last = days_of(periods[-1], str(self.grain))[-1]
-        condition = f"{column} between date '{periods[0]}' and date '{last}'"
-        if sum(len(days_of(period, str(self.grain))) for period in periods) == (last - periods[0]).days + 1:
-            return f"({condition})"
-        listed = text(",".join(map(str, periods)))
-        starts = f"select unnest(cast(string_split({listed}, ',') as date[]))"
-        return f"({condition} and cast(date_trunc('{self.grain}', {column}) as date) in ({starts}))"
+    def within(self, periods: list[date | None], column: str) -> str:
+        days = [period for period in periods if period]
+        conditions = [within_days(days, str(self.grain), column)] if days else []
+        if None in periods:
+            conditions.append(f"{column} is null")
+        return f"({' or '.join(conditions)})"
 
     def largest_input(self) -> int:
         tables = [self.project.models[read].table for read in self.reads if read in self.project.models]
@@ -148,7 +207,7 @@ class Merge:
 
 
 def digests_of(model: Model, where: str) -> str:
-    grain = model.meta.get("period")
+    grain = model.config.period
     period = f"cast(date_trunc('{grain}', {grain}) as date)" if grain else "null::date"
     return f"""
         select period, cast(sum(row_hash) as varchar) as digest, count(*) as row_count

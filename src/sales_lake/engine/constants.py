@@ -1,12 +1,15 @@
 """Writes a batch's constants into a scan. DuckDB would test them, and group by them, for every row."""
 
 import re
+import uuid
 from collections.abc import Collection, Mapping
 
 from sales_lake.sql import Node, Session, walk
 
-BATCH = "__batch__"
-SLOT = re.compile(rf"{BATCH}|__constant_(\w+)__")
+# Random, so that no name or text of a user's can hold it.
+MARK = f"slot{uuid.uuid4().hex}"
+BATCH = f"{MARK}_batch"
+SLOT = re.compile(rf"{BATCH}|{MARK}_constant_(\w+)")
 
 
 def template(session: Session, sql: str, constants: Collection[str]) -> str:
@@ -24,7 +27,7 @@ def template(session: Session, sql: str, constants: Collection[str]) -> str:
         outer.update(group_expressions=varying, group_sets=[list(range(len(varying)))])
     for node in walk(outer):
         if column_of(node) in names:
-            node["column_names"] = [f"__constant_{column_of(node)}__"]
+            node["column_names"] = [f"{MARK}_constant_{column_of(node)}"]
     return session.unparse(tree)
 
 

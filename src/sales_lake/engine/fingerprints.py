@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from sales_lake.engine.locality import is_local
+from sales_lake.engine.configs import ByFile, Config, LazyView, OnChange
+from sales_lake.engine.roles import PREFIX, missing
+from sales_lake.engine.slices import can_be_batched
 from sales_lake.engine.state import State
 from sales_lake.errors import Refusal
 from sales_lake.reader.functions import calls_in
-from sales_lake.sql import Node, Session, digest, name, walk
+from sales_lake.sql import Node, Session, digest, name, relation_of, walk, without_database
 
-# The lake's views stand for files, which are tracked one by one.
-LAKE_VIEWS = ("lake_orders", "lake_batch", "lake_sales")
+# The views that stand for the lake's files. A by_file model gets a batch in the place of the first that it reads.
+BATCH_VIEWS = ("lake_sales", "lake_batch")
+LAKE_VIEWS = (*BATCH_VIEWS, "lake_orders")
+AnyConfig = TypeVar("AnyConfig", bound=Config)
 
 
 @dataclass(frozen=True)
@@ -19,24 +23,41 @@ class Model:
     id: str
     schema: str
     table: str
-    meta: Mapping[str, Any] = field(default_factory=dict)
-    # Whether the engine merges it, and so has a record of its contents.
-    is_merged: bool = False
+    config: Config = field(default_factory=Config)
+    # Only where the schema alone would not find it.
+    database: str | None = None
 
     @property
     def relation(self) -> str:
-        return f"{name(self.schema)}.{name(self.table)}"
+        return ".".join(name(part) for part in (self.database, self.schema, self.table) if part)
 
     @property
     def name(self) -> str:
         return self.id.rpartition(".")[2]
+
+    @property
+    def is_merged(self) -> bool:
+        """Whether the engine merges it, and so has a record of its contents."""
+        return isinstance(self.config, OnChange)
+
+    @property
+    def meta(self) -> Mapping[str, Any]:
+        """The checked config, by its keys."""
+        return self.config.model_dump(exclude_defaults=True)
+
+    def config_as(self, kind: type[AnyConfig]) -> AnyConfig:
+        assert isinstance(self.config, kind)
+        return self.config
 
 
 class Analysis(NamedTuple):
     code: str
     reads: list[str]
     varies: bool
-    is_local: bool
+    # A macro of the user's can hide anything from a proof.
+    calls_macros: bool
+    # For a by_file model: whether it is proved that several files can share a query.
+    is_batched: bool
 
 
 @dataclass(frozen=True)
@@ -48,48 +69,78 @@ class Project:
     build_id: str
 
     def named(self, model: str) -> Model:
-        return next(each for each in self.models.values() if each.id == f"model.sales_lake.{model}")
+        for each in self.models.values():
+            if each.id == PREFIX + model:
+                return each
+        raise missing(model)
 
     def exists(self, model: Model) -> bool:
         return self.state.session.kind_of(model.schema, model.table) == "table"
 
+    def portable(self, sql: str) -> str:
+        """The SQL without the database's name, so that renaming the file changes nothing."""
+        return without_database(sql, self.state.session.database())
+
+    def state_table(self, table: str) -> str:
+        """As `Analysis.reads` spells it."""
+        return f"{name(str(self.state.schema))}.{name(table)}"
+
     def analyse(self, model: Model, sql: str) -> Analysis:
         """Parsing takes longer than a model with nothing to do, so the result is kept while the SQL stays."""
         session = self.state.session
-        # The database's name is left out, so that renaming the file changes nothing.
-        sql = sql.replace(f"{name(session.value('select current_database()'))}.", "")
-        kept = self.state.mark(f"analysis {model.id}", [None])
-        if kept[0] == digest(sql, model.meta):
-            return Analysis(*kept[1:])
+        sql = self.portable(sql)
+        is_by_file = isinstance(model.config, ByFile)
+        subject = digest(sql, is_by_file, Analysis._fields)
+        kept_subject, *kept = self.state.mark(f"analysis {model.id}", [None])
+        if kept_subject == subject:
+            return Analysis(*kept)
         tree = session.parse(sql)
         if tree["error"]:
             raise Refusal(f"The SQL of {model.name} does not parse: {tree['error_message']}")
         calls = calls_in(session, tree)
         trees = [tree, *calls.macros]
-        reads = [read for each in trees for read in reads_in(session, each)]
-        # A view over the lake changes just when the models that it follows do.
-        follows = (self.models[read].meta.get("follows", ()) for read in list(reads) if read in self.models)
-        reads += [self.named(each).relation for names in follows for each in names]
-        periodic = [read for read in reads if read in self.models and "period" in self.models[read].meta]
-        local = model.meta.get("is_local") or is_local(tree, model.meta.get("period", ""), periodic)
-        analysis = Analysis(digest(*map(session.unparse, trees)), sorted(set(reads)), bool(calls.varying), local)
+        reads = sorted({read for each in trees for read in reads_in(session, each)})
+        analysis = Analysis(
+            code=digest(*map(session.unparse, trees)),
+            reads=reads,
+            varies=bool(calls.varying),
+            calls_macros=bool(calls.macros),
+            is_batched=is_by_file and not calls.macros and can_be_batched(tree, self.batch_in(reads)),
+        )
         if not calls.macros:
-            self.state.set_mark(f"analysis {model.id}", [digest(sql, model.meta), *analysis])
+            self.state.set_mark(f"analysis {model.id}", [subject, *analysis])
         return analysis
 
+    def batch_in(self, reads: list[str]) -> str:
+        return next((view for view in map(self.state_table, BATCH_VIEWS) if view in reads), "")
+
     def inputs(self, model: Model, analysis: Analysis) -> list[str]:
-        """What it reads, but for itself and the tables that meta.ignores says are covered by its other inputs."""
-        ignored = {self.state[table] for table in LAKE_VIEWS}
-        for table in model.meta.get("ignores", ()):
-            ignored.update(each.relation for each in self.models.values() if each.id == f"model.sales_lake.{table}")
-            ignored.add(self.state[table])
-        plain = {each.replace('"', "") for each in (*ignored, model.relation)}
-        return [read for read in analysis.reads if read.replace('"', "") not in plain]
+        """What it reads, but for itself, its batch, and what its config ignores."""
+        ignored = {model.relation}
+        if isinstance(model.config, ByFile):
+            ignored.add(self.batch_in(analysis.reads))
+        for table in model.config.ignores:
+            ignored.update(each.relation for each in self.models.values() if each.id == PREFIX + table)
+            ignored.add(self.state_table(table))
+        return [read for read in analysis.reads if read not in ignored]
 
     def contents(self, read: str) -> str:
-        if read in self.models and "follows" in self.models[read].meta:
-            return str(self.state.mark(f"view {read}"))
+        """A digest that changes when the relation does. A view over the lake is judged without reading it."""
+        for view in LAKE_VIEWS:
+            if read == self.state_table(view):
+                return self.lake_contents(view)
+        config = self.models[read].config if read in self.models else None
+        if isinstance(config, LazyView) and config.follows:
+            followed = [self.contents(self.named(each).relation) for each in config.follows]
+            return digest(self.state.mark(f"view {read}"), followed)
         return self.summary(read)[0]
+
+    def lake_contents(self, view: str) -> str:
+        """The view's own mark covers the files of sales. Lookups have files too, and `reread` leaves stamps."""
+        state = self.state
+        files = state.session.value(f"select sum(hash(version_id)) from {state['files']}")
+        stamps = state.session.value(f"select sum(hash(hash(version_id, stamp))) from {state['stamps']}")
+        return digest(state.mark(f"view {view}"), view == "lake_sales" and files, stamps)
 
     def summary(self, read: str) -> tuple[str, int]:
         """A digest of a relation's rows and types, and the number of rows."""
@@ -106,9 +157,8 @@ def reads_in(session: Session, tree: Node) -> Iterator[str]:
     own = {entry["key"].lower() for node in nodes if "cte_map" in node for entry in node["cte_map"]["map"]}
     for node in nodes:
         if node.get("type") == "BASE_TABLE":
-            path = [part for part in (node["catalog_name"], node["schema_name"], node["table_name"]) if part]
-            if len(path) > 1 or path[0].lower() not in own:
-                yield ".".join(map(name, path))
+            if node["schema_name"] or node["table_name"].lower() not in own:
+                yield relation_of(node)
         elif node.get("type") == "TABLE_FUNCTION" and "function" in node:
             function = node["function"]["function_name"].lower()
             if function.startswith(("read_", "parquet_", "glob", "query")) or function.endswith(("_scan", "_query")):

@@ -1,0 +1,100 @@
+"""What each materialization takes from a model's `meta`. Any other key there is the user's own, and is left alone."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, PositiveInt, ValidationError
+
+from sales_lake.engine.roles import has_role
+from sales_lake.errors import Refusal
+from sales_lake.fields import Fields
+
+Period = Literal["day", "month"]
+Stage = Literal["listed", "read", "checked", "accepted"]
+PERIODS = ("day", "month")
+# How far the last listing has come, in order.
+STAGES: tuple[Stage, ...] = ("listed", "read", "checked", "accepted")
+# All other keys are private. They are claims that the engine cannot check, so only the models of roles.py make them.
+PUBLIC_KEYS = ("period", "headers")
+
+
+class Config(BaseModel):
+    """The keys that any of the materializations takes."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    # The column that dates its rows. A by_period model after it then sees which periods changed.
+    period: Period | None = None
+    # The stage that it needs, or that every scan ran in this build. Then the stage that it reaches.
+    after: Stage | Literal["scans"] | None = None
+    reaches: Stage | None = None
+    # Models and state tables whose changes always show in its other inputs too.
+    ignores: tuple[str, ...] = ()
+    # The id by which Spark may split its work.
+    shuffle_by: str | None = None
+
+
+class OnChange(Config):
+    pass
+
+
+class ByPeriod(OnChange):
+    period: Period
+    # It reads the tables of `ignores` only for the readings that int_gate names on the same day. A reading never
+    # changes, so the gate's days stand for theirs. This replaces the proof: `in_changed_periods` narrows each input.
+    through_gate: bool = False
+
+
+class ByFile(Config):
+    # It reads no file unless the settings call for this.
+    when: Literal["needs_rows", "needs_sample"] | None = None
+    # It reads only so many of the largest files.
+    largest: PositiveInt | None = None
+    # The column of int_gate that keeps a reading after its file is gone.
+    kept_as: Literal["file_id", "rows_id"] | None = None
+
+    def is_on(self, fields: Fields) -> bool:
+        return {None: True, "needs_rows": fields.needs_rows, "needs_sample": fields.needs_sample}[self.when]
+
+
+class ByKey(Config):
+    rows: str
+    key: str
+    files: Literal["listed", "accepted"]
+    across: str | None = None
+    when: Literal["is_change_feed"] | None = None
+
+
+class LazyView(Config):
+    # A view over the lake changes just when these models do.
+    follows: tuple[str, ...] = ()
+
+
+class Seed(Config):
+    headers: tuple[str, ...] = ()
+
+
+CONFIGS: dict[str, type[Config]] = {
+    "on_change": OnChange,
+    "by_period": ByPeriod,
+    "by_file": ByFile,
+    "by_key": ByKey,
+    "lazy_view": LazyView,
+    "seed": Seed,
+}
+
+
+def config_of(id: str, materialization: str, meta: Mapping[str, Any]) -> Config:
+    given = {key: value for key, value in meta.items() if key in PUBLIC_KEYS or has_role(id)}
+    # On a model that is not merged, any other `period` is a note of the user's.
+    if materialization not in ("on_change", "by_period") and given.get("period") not in PERIODS:
+        given.pop("period", None)
+    try:
+        return CONFIGS.get(materialization, Config).model_validate(given)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        key = problem["loc"][0]
+        start = f"{id.rpartition('.')[2]} is {materialization}, and its config's meta"
+        found = f"has no {key}" if problem["type"] == "missing" else f"has {key}: {problem['input']!r}"
+        remedy = "Write meta={'period': 'day'} or meta={'period': 'month'}" if key == "period" else problem["msg"]
+        raise Refusal(f"{start} {found}. {remedy}.") from None
