@@ -51,7 +51,7 @@
         The engine takes this on trust, and so only from the models that engine/roles.py lists. -#}
     {% do return({
         'period': period, 'through_gate': true, 'after': 'accepted', 'shuffle_by': shuffle_by,
-        'ignores': ['int_file_summaries', 'int_file_rows', 'int_repeated_keys', 'readings'],
+        'ignores': ['int_file_summaries', 'int_file_rows', 'int_file_orders', 'int_repeated_keys', 'readings'],
     }) %}
 {% endmacro %}
 

@@ -8,6 +8,7 @@ select
     is_sale,
     is_whole_order,
     rate,
+    {{ has_blocks('file_id') }} as has_blocks,
     {{ folded('category') }} as category_key,
     {{ folded('country') }} as country_key,
     cast(dense_rank() over (order by category_key) as integer) as category_number,

@@ -12,6 +12,7 @@ select
     cells.is_sale,
     cells.is_whole_order,
     cells.rate,
+    cells.has_blocks,
     file_rows.order_number,
     file_rows.order_text,
     cast({{ 'file_rows.customer_number' if has_customers else 'null' }} as bigint) as customer_number,

@@ -1,13 +1,13 @@
-{{ config(materialized='by_file', meta={'when': 'needs_rows', 'kept_as': 'rows_id'}) }}
+{{ config(materialized='by_file', meta={'read_with': 'int_file_summaries', 'when': 'needs_rows', 'kept_as': 'rows_id'}) }}
 
 {%- set fields = sales_lake.fields() %}
+{%- set cell_id = 'hash(%s)' % fields.cell | join(', ') %}
 
 -- Every column costs time to store, even a null one, so cell_id stands for those that the file's summary has already.
--- depends_on: {{ ref('sales_lake', 'int_file_summaries') }}
 select
     file_id,
     day,
-    hash({{ fields.cell | join(', ') }}) as cell_id,
+    {{ cell_id }} as cell_id,
     {%- if fields.has_customers %}
         customer_number,
         customer_text,
@@ -26,3 +26,22 @@ select
     cast({{ 'order_number' if fields.is_line else 'null' }} as bigint) as order_number,
     cast({{ 'order_text' if fields.is_line else 'null' }} as varchar) as order_text
 from {{ ref('sales_lake', 'int_batch_rows') }}
+where not has_blocks
+
+{%- if fields.has_customers and fields.blocks_of == 'order_id' %}
+
+    union all by name
+
+    -- The blocks count these orders, so the customers need just one row for each. Any of its cells tells its rate.
+    select
+        file_id,
+        day,
+        min({{ cell_id }}) as cell_id,
+        customer_number,
+        customer_text,
+        sum(gross_amount - discount_amount) as net_amount,
+        order_number
+    from {{ ref('sales_lake', 'int_batch_rows') }}
+    where has_blocks and customer_number is not null
+    group by file_id, day, status_code, currency, order_number, customer_number, customer_text
+{%- endif %}

@@ -2,6 +2,10 @@
 
 {%- set fields = sales_lake.fields() %}
 
+-- The same pass over a file fills the tables of these.
+-- depends_on: {{ ref('sales_lake', 'int_file_rows') }}
+-- depends_on: {{ ref('sales_lake', 'int_file_orders') }}
+-- depends_on: {{ ref('sales_lake', 'int_file_keys') }}
 select
     file_id,
     day,

@@ -1,13 +1,14 @@
 {{ config(
     materialized='by_key',
     meta={
-        'rows': 'int_file_rows', 'key': 'key_number', 'files': 'listed', 'when': 'is_change_feed',
+        'rows': 'int_file_rows', 'key': 'key_number', 'files': 'listed',
         'ignores': ['int_file_rows', 'files', 'readings'], 'shuffle_by': 'key_number',
     }
 ) }}
 
 {%- set is_feed = settings().is_change_feed %}
 
+-- depends_on: {{ ref('sales_lake', 'int_file_summaries') }}
 with files as (
     select
         rows_id,

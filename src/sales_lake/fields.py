@@ -35,6 +35,12 @@ class Fields:
         self.has_customers = settings.maps("customer_id")
         self.has_discount_amount = "discount_amount" in columns
         self.needs_rows = self.is_line or self.has_customers or settings.is_change_feed
+        # The id that may be kept in blocks. A feed's losers could not be taken out of its orders or customers.
+        self.blocks_of: str | None = None
+        if self.is_line and not settings.is_change_feed:
+            self.blocks_of = "order_id"
+        elif settings.is_change_feed and not self.is_line and not self.has_customers:
+            self.blocks_of = "key_id"
         self.needs_sample = not settings.row_is and not settings.is_change_feed
 
         def mapped(name: str, kind: Kind, default: str | None = None) -> Field:

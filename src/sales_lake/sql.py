@@ -83,6 +83,10 @@ class Session:
     def database(self) -> str:
         return str(self.value("select current_database()"))
 
+    def memory_limit(self) -> int:
+        """In bytes."""
+        return int(self.value("select parse_formatted_bytes(current_setting('memory_limit'))"))
+
     def types(self, query: str) -> dict[str, str]:
         return {row[0]: row[1] for row in self.rows(f"describe select * from ({query}\n)")}
 

@@ -7,6 +7,7 @@ from typing import Any
 from sales_lake import machine
 from sales_lake.bridge import end, start
 from sales_lake.bridge.materializations import Materializations
+from sales_lake.engine import blocks
 from sales_lake.engine.repeats import Repeats
 from sales_lake.errors import Refusal
 from sales_lake.operations import advise, demo, reread, verify
@@ -16,6 +17,8 @@ from sales_lake.sql import name, patterns
 
 class Engine(Materializations):
     quote = staticmethod(name)
+    block_of = staticmethod(blocks.block_of)
+    bitmap_of = staticmethod(blocks.bitmap_of)
 
     def start_build(self) -> None:
         start.start_build(self)

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from sales_lake.bridge import spark
 from sales_lake.bridge.context import Context
 from sales_lake.bridge.run import model_of
+from sales_lake.bridge.scans import leave_for_scan, scan_of
 from sales_lake.bridge.start import list_lake, set_stage, this_build
 from sales_lake.engine.by_key import Ranking
 from sales_lake.engine.by_period import Merge
-from sales_lake.engine.configs import STAGES, ByKey
+from sales_lake.engine.configs import STAGES, ByFile, ByKey
+from sales_lake.engine.contested import ContestedKeys
 from sales_lake.engine.roles import SCANS, check_roles, has_role
 from sales_lake.engine.side_tables import update_side_tables
 from sales_lake.engine.spill import SpillMeter
@@ -76,13 +79,19 @@ class Materializations(Context):
         self.run.peak_spill_bytes = max(self.run.peak_spill_bytes, meter.peak_bytes)
 
     def by_file(self, sql: str, refresh: bool) -> str:
+        if scan_name := self.model.config_as(ByFile).read_with:
+            leave_for_scan(self, sql)
+            return f"read with {scan_name}"
         list_lake(self)
         with self.working():
-            scan = spark.scan(self, sql)
-            if not scan.is_raw:
+            scan = scan_of(self, sql)
+            if not scan.own.sql.is_raw:
                 self.prepare_sales(refresh)
             count = scan.run(refresh, self.say)
-        return f"{count:,} files" if scan.analysis.is_batched else f"{count:,} files, one at a time"
+            for output in scan.outputs:
+                if output.sql.model == self.project.named("int_file_rows"):
+                    ContestedKeys(self.project, self.lake).settle(partial(scan.fetch, output))
+        return f"{count:,} files" if scan.is_batched else f"{count:,} files, one at a time"
 
     def prepare_sales(self, refresh: bool) -> None:
         """The lookups, the rates and the view over the whole lake, once in a run."""
@@ -100,11 +109,7 @@ class Materializations(Context):
         else:
             if not self.run.is_listed:
                 set_stage(self, "listed")
-            files = f"""
-                select file_id from {self.state["readings"]} semi join {self.state["files"]} using (version_id)
-                where model = 'model.sales_lake.{config.rows}' and is_current
-                    and {not config.when or self.settings.is_change_feed}
-            """
+            files = ContestedKeys(self.project, self.lake).compared()
         with self.working():
             return f"{Ranking(self.project, self.model, sql, files).run(refresh, spark.shuffle(self)):,} files"
 

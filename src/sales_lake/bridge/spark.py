@@ -3,11 +3,12 @@
 import os
 
 from sales_lake.bridge.context import Context
-from sales_lake.engine.by_file import Scan
 from sales_lake.engine.by_period import Compute
+from sales_lake.engine.fingerprints import Model
+from sales_lake.engine.readings import Readings
 from sales_lake.engine.spark.cluster import Cluster
 from sales_lake.engine.spark.parts import Parts
-from sales_lake.engine.spark.scans import PartsScan, SparkPartsScan, SparkScan
+from sales_lake.engine.spark.readings import PartsReadings
 from sales_lake.engine.spark.shuffle import Shuffle
 from sales_lake.engine.spark.warehouse import Warehouse
 from sales_lake.errors import Refusal
@@ -15,19 +16,18 @@ from sales_lake.errors import Refusal
 ROWS = "int_file_rows"
 
 
-def scan(context: Context, sql: str) -> Scan:
-    arguments = context.project, context.lake, context.model, sql
-    cluster, parts = cluster_of(context), parts_of(context)
-    if context.model.id == parts.model.id:
-        if cluster and context.fields.needs_rows:
-            return SparkPartsScan(*arguments).on(cluster).keeping(parts)
+def readings_of(context: Context, model: Model) -> Readings:
+    parts = parts_of(context)
+    if model.id == parts.model.id:
+        if cluster_of(context) and context.fields.needs_rows and not parts.exist():
+            parts.create()
         if parts.exist():
-            return PartsScan(*arguments).keeping(parts)
-    return SparkScan(*arguments).on(cluster) if cluster else Scan(*arguments)
+            return PartsReadings(context.project, parts, context.settings.freeze_before)
+    return Readings(context.project, model)
 
 
 def shuffle(context: Context) -> Compute | None:
-    key = context.model.meta.get("shuffle_by")
+    key = context.model.config.shuffle_by
     if key and (cluster := cluster_of(context)) and (parts := parts_of(context)).exist():
         # The rows have only the ids that the settings need.
         has_key = key in context.session.types(f"from {parts.model.relation}")

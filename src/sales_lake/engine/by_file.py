@@ -1,204 +1,188 @@
-"""Runs a model's SELECT over the files that it has not read yet, and deletes the rows of files that are gone.
+"""Runs models' SELECTs over the files that they have not read yet, and deletes the rows of files that are gone.
 
-A reading is one version of a file, read by one logic, and `file_id` names it. New logic makes new readings, so
-nothing that the gate accepted is ever overwritten. Each batch commits with its record, so a long load resumes.
+A scan fills the table of its own model, and those of the models that are `read_with` it, in one pass over each file.
+Each batch commits with its record, so a long load resumes.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import duckdb
 
-from sales_lake.engine import constants
-from sales_lake.engine.configs import ByFile
-from sales_lake.engine.fingerprints import Model, Project
+from sales_lake.engine.blame import blame
+from sales_lake.engine.blocks import suits_blocks
+from sales_lake.engine.fingerprints import Project
 from sales_lake.engine.lake import Lake
+from sales_lake.engine.readings import Readings
+from sales_lake.engine.scan_sql import Inserts, RowFilter, ScanSql, insert
 from sales_lake.engine.state import stable_id
-from sales_lake.errors import Refusal, explained, first_line
-from sales_lake.reader.batches import Batch, PlannedFile, in_batches
-from sales_lake.reader.footers import REMEDY
+from sales_lake.errors import Refusal
+from sales_lake.reader.batches import Batch, PlannedFile, in_batches, in_parts
 from sales_lake.sources import File
-from sales_lake.sql import Session, digest, name, text, values
+from sales_lake.sql import Session, digest, name, text
 
 # A file of this many rows for each thread is worth a query of its own.
 ROWS_FOR_A_THREAD = 500_000
+# Bitmaps and a lookup's rows are held in memory while a query runs, so smaller files share one only up to this.
+ROWS_FOR_A_QUERY = 2_000_000
+
+
+class Output(NamedTuple):
+    sql: ScanSql
+    readings: Readings
+
+
+class Insert(NamedTuple):
+    statement: str
+    files: tuple[PlannedFile, ...]
 
 
 class Scan:
-    def __init__(self, project: Project, lake: Lake, model: Model, sql: str) -> None:
-        self.project, self.lake, self.model, self.sql = project, lake, model, sql
-        self.state, self.session = lake.state, lake.session
-        # The table that takes the rows which this process reads.
-        self.stored = model
-        self.readings = f"{self.state['readings']} where model = {text(model.id)}"
-        self.templates: dict[frozenset[str], str] = {}
-        self.is_table = bool(lake.listings.facts("")["columns"])
-        self.is_raw = self.source("lake_sales") not in sql
-        if self.is_raw and self.source("lake_batch") not in sql:
-            raise Refusal(f"{model.name} is by_file, so it must select from {{{{ sales_lake.batch() }}}}.")
-        self.config = model.config_as(ByFile)
+    def __init__(self, project: Project, lake: Lake, outputs: Sequence[Output]) -> None:
+        """The first output is the scan's own model."""
+        self.project = project
+        self.lake = lake
+        self.state = lake.state
+        self.session = lake.session
         self.database = self.session.database()
-        self.analysis = project.analyse(model, sql)
-
-    def source(self, view: str) -> str:
-        """As `source()` renders it."""
-        return f"(from {self.state[view]})"
-
-    def query(self, batch: Batch) -> str:
-        """A query that is not proved to keep its file's id is given it, so that its rows go when the file does."""
-        if self.analysis.is_batched or not batch.files:
-            return self.over(batch)
-        file_id = f"cast({batch.files[0].file_id} as bigint)"
-        return f"select * replace ({file_id} as file_id) from ({self.over(batch)}\n)"
-
-    def over(self, batch: Batch) -> str:
-        """The model's SQL, with the batch in the place of the whole lake."""
-        if self.is_raw:
-            return self.sql.replace(self.source("lake_batch"), f"({self.lake.raw_rows(batch)})")
-        reader = self.lake.reader(batch)
-        known = reader.constants()
-        if (names := frozenset(known)) not in self.templates:
-            sql = self.sql.replace(self.source("lake_sales"), constants.BATCH)
-            self.templates[names] = constants.template(self.session, sql, names)
-        return constants.filled(self.templates[names], self.lake.sales_rows(reader, "file_row" in self.sql), known)
-
-    def plan(self, refresh: bool) -> list[PlannedFile]:
-        """Forgets what is stale, and returns the files that are yet to be read."""
-        state, session, model = self.state, self.session, self.model
-        with session.transaction():
-            if refresh:
-                state.set_mark(f"refresh {model.id}", self.project.build_id)
-            analysis = self.analysis
-            contents = [self.project.contents(read) for read in self.project.inputs(model, analysis)]
-            code = analysis.code if analysis.is_batched else f"{analysis.code}, file by file"
-            logic = digest(code, contents, self.lake.fingerprint(self.is_raw), state.mark(f"refresh {model.id}"))
-            session.run(f"create or replace temp table wanted as {self.wanted(logic)}")
-            kind = session.kind_of(model.schema, self.stored.table)
-            self.forget_stale(kind == "table")
-        unread = f"from wanted where file_id not in (select file_id from {self.readings})"
-        files = self.lake.listings.planned(f"from ({unread}) join {state['files']} using (version_id)")
-        if kind != "table" or state.mark(f"scanned {model.id}") != logic:
-            first = next(in_batches(files), Batch())
-            with self.blaming(first):
-                self.require_file_id(first)
-                query = self.query(first)
-                if not session.value(f"select count(*) from {self.readings}"):
-                    session.run(f"drop {kind or 'table'} if exists {self.stored.relation}")
-                self.fit_table(query)
-            state.set_mark(f"scanned {model.id}", logic)
-        return files
-
-    def require_file_id(self, batch: Batch) -> None:
-        if not self.analysis.is_batched and "file_id" not in map(str.lower, self.session.types(self.over(batch))):
-            raise Refusal(f"{self.model.name} is by_file, so it must select the column file_id of its batch.")
-
-    def wanted(self, logic: str) -> str:
-        config, stamps = self.config, self.state["stamps"]
-        is_on = config.is_on(self.lake.mapping.fields)
-        order = "order by row_count desc nulls last, size_bytes desc, path desc"
-        largest = f"{order} limit {config.largest}" if config.largest else ""
-        return f"""
-            select version_id, {stable_id("version_id", text(logic), "stamp")} as file_id
-            from ({self.lake.listings.files()} and {is_on} {largest})
-            left join (select version_id, string_agg(stamp, '' order by cause) as stamp from {stamps}
-            group by 1) using (version_id)
-        """
-
-    def forget_stale(self, exists: bool) -> None:
-        """A reading stays while the lake has it, or the gate names it in the column `kept_as`."""
-        session, gate = self.session, self.project.named("int_gate")
-        kept = "select file_id from wanted"
-        if (column := self.config.kept_as) and self.project.exists(gate):
-            kept += f" union all select {column} from {gate.relation} where {column} is not null"
-        stale = f"{self.readings} and not ({exists} and file_id in ({kept}))"
-        outdated = "is_current != (file_id in (select file_id from wanted))"
-        if session.value(f"select exists (from {stale}) or exists (from {self.readings} and {outdated})"):
-            if exists:
-                session.run(f"delete from {self.stored.relation} where file_id in (select file_id from {stale})")
-            session.run(f"""
-                delete from {stale};
-                update {self.state["readings"]} set is_current = not is_current
-                where model = {text(self.model.id)} and {outdated}
-            """)
-
-    def fit_table(self, query: str) -> None:
-        """Adds and widens columns, so that no batch is rounded to the types of an earlier one."""
-        session, relation = self.session, self.stored.relation
-        if not self.project.exists(self.stored):
-            session.run(f"create table {relation} as from ({query}\n) limit 0")
-            return
-        present = session.types(f"from {relation}")
-        for column, type in session.types(f"from {relation} union all by name ({query}\n)").items():
-            if present.get(column) != type:
-                change = f"alter {name(column)} type" if column in present else f"add {name(column)}"
-                session.run(f"alter table {relation} {change} {type}")
+        self.outputs = outputs
+        self.own = outputs[0]
+        self.model = self.own.sql.model
+        self.active = [each for each in outputs if each.readings.config.is_on(lake.mapping.fields)]
+        self.is_batched = all(each.sql.analysis.is_batched for each in self.active)
 
     def run(self, refresh: bool, say: Callable[[str], None]) -> int:
         """Returns the number of files that it read."""
         files = self.plan(refresh)
-        if empty := [file for file in files if file.row_count == 0]:
-            self.record(empty)
-        done = len(empty)
-        for count in self.read_all(files):
+        for output in self.active[1:]:
+            # Its table or its parts were lost, while the others kept theirs.
+            lacking = f"from {self.own.readings.recorded} and is_current and not {self.is_in(output)}"
+            for _ in self.read_files(self.planned(lacking), [output]):
+                say(f"{output.sql.model.name}: read some files again")
+        done = 0
+        for count in self.read_files(files, self.active):
             done += count
-            if count < len(files) - len(empty):
+            if count < len(files):
                 say(f"{self.model.name}: read {done:,} of {len(files):,} files")
         return len(files)
 
-    def read_all(self, files: list[PlannedFile]) -> Iterator[int]:
+    def plan(self, refresh: bool) -> list[PlannedFile]:
+        """Forgets what is stale, and returns the files that are yet to be read."""
+        state = self.state
+        with self.session.transaction():
+            if refresh:
+                state.set_mark(f"refresh {self.model.id}", self.project.build_id)
+            logic = self.logic()
+            self.session.run(f"create or replace temp table wanted as {self.wanted(logic)}")
+            keeps_any = self.own.readings.exists()
+            for output in self.outputs:
+                output.readings.forget_stale(f"select file_id from wanted where {output in self.active}", keeps_any)
+        files = self.planned(f"from wanted where {bool(self.active)} and not {self.is_in(self.own)}")
+        are_there = all(each.readings.exists() for each in self.outputs)
+        if not are_there or state.mark(f"scanned {self.model.id}") != logic:
+            first = next(in_batches(files), Batch())
+            with self.blaming(first):
+                for sql, readings in self.outputs:
+                    sql.require_file_id(first)
+                    readings.drop_if_empty()
+                    readings.fit(sql.query(first))
+            state.set_mark(f"scanned {self.model.id}", logic)
+        return files
+
+    def logic(self) -> str:
+        """All that decides the rows of a file, but for its contents and those of the lookups."""
+        parts: list[object] = [self.lake.fingerprint(self.own.sql.is_raw), self.state.mark(f"refresh {self.model.id}")]
+        for sql, _ in self.outputs:
+            contents = [self.project.contents(read) for read in self.project.inputs(sql.model, sql.analysis)]
+            parts.append((sql.analysis.code, sql.analysis.is_batched, contents))
+        return digest(*parts)
+
+    def wanted(self, logic: str) -> str:
+        most = self.own.readings.config.largest
+        largest = f"order by row_count desc nulls last, size_bytes desc, path desc limit {most}" if most else ""
+        stamps = f"select version_id, string_agg(stamp, '' order by cause) as stamp from {self.state['stamps']}"
+        return f"""
+            select version_id, {stable_id("version_id", text(logic), "stamp")} as file_id
+            from ({self.lake.listings.files()} {largest}) left join ({stamps} group by 1) using (version_id)
+        """
+
+    def is_in(self, output: Output) -> str:
+        return f"abs(file_id) in (select abs(file_id) from {output.readings.recorded})"
+
+    def planned(self, readings: str) -> list[PlannedFile]:
+        return self.lake.listings.planned(f"from ({readings}) join {self.state['files']} using (version_id)")
+
+    def read_files(self, files: list[PlannedFile], outputs: Sequence[Output]) -> Iterator[int]:
         """Yields the number of files in each commit."""
+        if empty := [file for file in files if file.row_count == 0]:
+            with self.session.transaction():
+                self.record(self.session, empty, outputs)
+            yield len(empty)
+        yield from self.read_rows([file for file in files if file.row_count != 0], outputs)
+
+    def read_rows(self, files: list[PlannedFile], outputs: Sequence[Output]) -> Iterator[int]:
+        inserts = Inserts(self.lake, {readings.stored.relation: sql for sql, readings in outputs})
+        may_use_blocks = outputs[0] is self.own and any(each.readings.config.blocks_of for each in outputs)
         for batch in in_batches(files):
             with self.blaming(batch):
-                self.read(batch)
+                if not self.own.sql.is_raw:
+                    self.lake.check(batch)
+                in_blocks = may_use_blocks and suits_blocks(self.lake, batch)
+                self.read(batch.in_blocks() if in_blocks else batch, outputs, inserts)
             yield len(batch.files)
 
-    def read(self, batch: Batch) -> None:
-        if not self.is_raw:
-            self.lake.check(batch)
-        work = [(part, self.query(part)) for part in self.parts(batch)]
-        self.fit_table(work[0][1])
+    def read(self, batch: Batch, outputs: Sequence[Output], inserts: Inserts) -> None:
+        parts = list(self.parts(batch))
+        for sql, readings in outputs:
+            readings.fit(sql.query(parts[0]))
+        work = [Insert(inserts.statement(part), part.files) for part in parts]
         # A user's model may read temporary tables of its own connection.
-        if self.is_raw or len(work) == 1:
-            self.insert(self.session, work)
+        if self.own.sql.is_raw or len(work) == 1:
+            self.insert(self.session, outputs, work)
             return
         # Two at a time, so that one is planned while the other is read.
         with ThreadPoolExecutor(2) as pool:
-            list(pool.map(self.insert_beside, (work[::2], work[1::2])))
+            list(pool.map(partial(self.insert_beside, outputs), (work[::2], work[1::2])))
 
-    def insert(self, session: Session, work: list[tuple[Batch, str]]) -> None:
+    def insert(self, session: Session, outputs: Sequence[Output], work: list[Insert]) -> None:
         with session.transaction():
-            for _, query in work:
-                session.run(f"insert into {self.stored.relation} by name ({query}\n)")
-            self.record([file for part, _ in work for file in part.files], session)
+            for each in work:
+                session.run(each.statement)
+            self.record(session, [file for each in work for file in each.files], outputs)
 
-    def insert_beside(self, work: list[tuple[Batch, str]]) -> None:
+    def insert_beside(self, outputs: Sequence[Output], work: list[Insert]) -> None:
         with self.lake.storage.connection.cursor() as cursor:
             session = Session(cursor)
             session.run(f"use {name(self.database)}")
             session.run(f"set session timezone = {text(self.lake.settings.timezone)}")
-            self.insert(session, work)
+            self.insert(session, outputs, work)
 
     def parts(self, batch: Batch, threads: int = 0) -> Iterator[Batch]:
         """A large file is read alone, which makes its id and its day constants. With no proof, every file is."""
         threads = threads or self.session.value("select current_setting('threads')")
-        large = ROWS_FOR_A_THREAD * threads if self.analysis.is_batched else 0
-        if small := tuple(file for file in batch.files if (file.row_count or 0) < large):
-            yield replace(batch, files=small)
-        yield from (replace(batch, files=(file,)) for file in batch.files if (file.row_count or 0) >= large)
+        alone_from = ROWS_FOR_A_THREAD * threads if self.is_batched else 0
+        return in_parts(batch, alone_from, ROWS_FOR_A_QUERY)
 
-    def record(self, files: list[PlannedFile], session: Session | None = None) -> None:
+    def fetch(self, output: Output, files: list[PlannedFile], only: RowFilter) -> None:
+        """Adds rows to readings that were made without them. It works in the caller's transaction."""
+        for batch in in_batches(files):
+            rows = batch.in_rows()
+            with self.blaming(rows):
+                for part in [rows] if self.is_batched else self.parts(rows):
+                    self.session.run(insert(output.readings.stored.relation, output.sql.query(part, only)))
+            self.refuse_changed(batch.files)
+
+    def record(self, session: Session, files: list[PlannedFile], outputs: Sequence[Output]) -> None:
         self.refuse_changed(files)
-        read = values({"file_id": "BIGINT", "version_id": "BIGINT"}, [file[:2] for file in files])
-        model, build = text(self.model.id), text(self.project.build_id)
-        (session or self.session).run(
-            f"insert into {self.state['readings']} select {model}, *, true, {build} from ({read})"
-        )
+        for output in outputs:
+            output.readings.record(session, files)
 
-    def refuse_changed(self, files: list[PlannedFile]) -> None:
+    def refuse_changed(self, files: Sequence[PlannedFile]) -> None:
         listed = [File(file.path, file.location, file.size_bytes, file.modified_us, "data") for file in files]
-        if changed := self.lake.storage.changed([] if self.is_table else listed):
+        if not self.lake.is_table and (changed := self.lake.storage.changed(listed)):
             raise Refusal(f"{changed.path} changed or vanished during the build. Run `dbt build` again.")
 
     @contextmanager
@@ -211,21 +195,9 @@ class Scan:
             raise self.blame(batch, error) from None
 
     def blame(self, batch: Batch, error: duckdb.Error) -> Refusal:
-        """DuckDB names no file for a damaged page or a failed cast, so the batch is halved until one is left."""
-        if message := explained(error):
-            return Refusal(message)
-        self.refuse_changed(list(batch.files))
-        middle = len(batch.files) // 2
-        for half in (batch.files[:middle], batch.files[middle:]) if middle else ():
-            try:
-                self.session.run(f"select max(hash(*columns(*))) from ({self.query(Batch(half))}\n)")
-            except duckdb.Error as narrower:
-                return self.blame(Batch(half), narrower)
-        path = batch.files[0].path + (f" or one of the {len(batch.files) - 1} files after it" if middle else "")
-        if not batch.shape.csv and (
-            isinstance(error, duckdb.ConversionException | duckdb.OutOfRangeException | duckdb.ProgrammingError)
-            and not isinstance(error, duckdb.InvalidInputException)
-        ):
-            return Refusal(f"The mapping or the SQL of {self.model.name} fails on {path}: {first_line(error)}")
-        detail = str(error).partition("\nPossible")[0].strip() if batch.shape.csv else first_line(error)
-        return Refusal(f"Reading {path} failed: {detail}\n{REMEDY} `dbt run-operation check_files` checks every file.")
+        self.refuse_changed(batch.files)
+        return blame(self.model.name, batch, error, self.try_reading)
+
+    def try_reading(self, batch: Batch) -> None:
+        for sql, _ in self.active:
+            self.session.run(f"select max(hash(*columns(*))) from ({sql.query(batch)}\n)")

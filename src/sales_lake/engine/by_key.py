@@ -3,6 +3,7 @@
 import re
 
 from sales_lake.engine.by_period import Compute
+from sales_lake.engine.configs import ByKey
 from sales_lake.engine.fingerprints import Model, Project
 from sales_lake.sql import digest, text
 
@@ -17,7 +18,9 @@ class Ranking:
         """`files` is a query for the readings of meta.rows that count."""
         self.project, self.model, self.sql, self.files = project, model, sql, files
         self.state, self.session = project.state, project.state.session
-        self.key, self.rows = model.meta["key"], project.named(model.meta["rows"]).relation
+        self.config = model.config_as(ByKey)
+        self.key = self.config.key
+        self.rows = project.named(self.config.rows).relation
 
     def run(self, refresh: bool, compute: Compute | None = None) -> int:
         """Works in the caller's transaction, and returns the number of files that came or went.
@@ -63,7 +66,7 @@ class Ranking:
 
     def find_repeated_keys(self) -> None:
         """Counting a range of keys at a time takes less time, and far less memory, than all at once."""
-        session, key, across = self.session, self.key, self.model.meta.get("across")
+        session, key, across = self.session, self.key, self.config.across
         session.run("create or replace temp table changed_keys (key bigint)")
         if not session.value("select count(*) from ranked_files where is_wanted"):
             return

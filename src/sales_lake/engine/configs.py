@@ -48,12 +48,18 @@ class ByPeriod(OnChange):
 class ByFile(Config):
     # It reads no file unless the settings call for this.
     when: Literal["needs_rows", "needs_sample"] | None = None
+    # Or unless the settings let this id be kept in blocks.
+    blocks_of: Literal["order_id", "key_id"] | None = None
+    # The model whose pass over a file fills this one's table too. That model must depend on this one.
+    read_with: str | None = None
     # It reads only so many of the largest files.
     largest: PositiveInt | None = None
     # The column of int_gate that keeps a reading after its file is gone.
     kept_as: Literal["file_id", "rows_id"] | None = None
 
     def is_on(self, fields: Fields) -> bool:
+        if self.blocks_of:
+            return self.blocks_of == fields.blocks_of
         return {None: True, "needs_rows": fields.needs_rows, "needs_sample": fields.needs_sample}[self.when]
 
 
@@ -62,7 +68,6 @@ class ByKey(Config):
     key: str
     files: Literal["listed", "accepted"]
     across: str | None = None
-    when: Literal["is_change_feed"] | None = None
 
 
 class LazyView(Config):

@@ -53,6 +53,7 @@ class Model:
 class Analysis(NamedTuple):
     code: str
     reads: list[str]
+    columns: list[str]
     varies: bool
     # A macro of the user's can hide anything from a proof.
     calls_macros: bool
@@ -103,6 +104,7 @@ class Project:
         analysis = Analysis(
             code=digest(*map(session.unparse, trees)),
             reads=reads,
+            columns=sorted({node["column_names"][-1].lower() for node in walk(tree) if node.get("column_names")}),
             varies=bool(calls.varying),
             calls_macros=bool(calls.macros),
             is_batched=is_by_file and not calls.macros and can_be_batched(tree, self.batch_in(reads)),

@@ -67,6 +67,10 @@ class Lake:
         return Dialect(self.state.prefix, self.settings.timezone, csv=self.settings.csv, optional=lowered)
 
     @cached_property
+    def is_table(self) -> bool:
+        return bool(self.listings.facts("")["columns"])
+
+    @cached_property
     def dialect(self) -> Dialect:
         return self.dialect_of("")
 

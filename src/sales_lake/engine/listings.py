@@ -49,8 +49,7 @@ class Listings:
 
     def look_at(self, source: Source) -> Listing:
         """A listing is held outside DuckDB's memory limit and cannot spill, so one too large is refused."""
-        limit = self.session.value("select parse_formatted_bytes(current_setting('memory_limit'))")
-        most = min(MAX_FILES, max(FILES_THAT_ALWAYS_FIT, limit // BYTES_PER_FILE))
+        most = min(MAX_FILES, max(FILES_THAT_ALWAYS_FIT, self.session.memory_limit() // BYTES_PER_FILE))
         try:
             return self.storage.list(source.place, setting=source.setting, exclude=source.exclude, max_files=most)
         except TooManyFiles as error:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
@@ -57,6 +57,10 @@ class PlannedFile(NamedTuple):
     only_day: date | None  # The day of every row, where the footer proves that there is just one.
     shape: Shape
 
+    @property
+    def has_blocks(self) -> bool:
+        return self.file_id < 0
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -65,6 +69,21 @@ class Batch:
     files: tuple[PlannedFile, ...] = ()
     # A table that describes the files, where their facts are too many to write into the query.
     table: str | None = None
+    # It asks for the rows themselves of readings that are in blocks.
+    wants_rows: bool = False
+
+    @property
+    def has_blocks(self) -> bool:
+        return bool(self.files) and self.files[0].has_blocks and not self.wants_rows
+
+    def in_blocks(self) -> "Batch":
+        return self.only(file._replace(file_id=-file.file_id) for file in self.files)
+
+    def in_rows(self) -> "Batch":
+        return replace(self, wants_rows=True)
+
+    def only(self, files: Iterable[PlannedFile]) -> "Batch":
+        return replace(self, files=tuple(files))
 
     @property
     def shape(self) -> Shape:
@@ -83,10 +102,10 @@ class Batch:
 
 def by_shape(files: Iterable[PlannedFile], table: str | None = None) -> list[Batch]:
     """One batch for each shape. Files with no rows are left out."""
-    groups: dict[tuple[Shape, bool], list[PlannedFile]] = {}
+    groups: dict[tuple[Shape, bool, bool], list[PlannedFile]] = {}
     for file in files:
         if file.row_count != 0:
-            groups.setdefault((file.shape, file.only_day is None), []).append(file)
+            groups.setdefault((file.shape, file.only_day is None, file.has_blocks), []).append(file)
     return [Batch(tuple(group), table) for group in groups.values()]
 
 
@@ -100,3 +119,21 @@ def in_batches(files: Iterable[PlannedFile], max_bytes: int = 2**30, max_files: 
             if size >= max_bytes or len(part) == max_files or file is whole.files[-1]:
                 yield Batch(tuple(part))
                 part, size = [], 0
+
+
+def in_parts(batch: Batch, alone_from: int, most_rows: int) -> Iterator[Batch]:
+    """A file of `alone_from` rows is a part of its own. The others share parts of about `most_rows`."""
+    part: list[PlannedFile] = []
+    rows = 0
+    for file in batch.files:
+        if (file.row_count or 0) >= alone_from:
+            yield batch.only([file])
+            continue
+        part.append(file)
+        rows += file.row_count or 0
+        if rows >= most_rows:
+            yield batch.only(part)
+            part = []
+            rows = 0
+    if part:
+        yield batch.only(part)

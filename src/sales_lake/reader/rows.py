@@ -118,6 +118,7 @@ class Reader:
         columns, values = self.columns, self.values
         items = {fact: columns.fact(fact).sql for fact in ("file_id", "version_id", "path")}
         items |= {"file_row": "stored.file_row_number", "day": self.day()}
+        items["has_blocks"] = f"cast({self.batch.has_blocks} as boolean)"
         numbers = self.numbers(bool({"amount", "discount"} & set(mixed)))
         for field in self.mapping.fields.all:
             items |= self.converted(field, numbers, field.name in mixed)
@@ -138,6 +139,7 @@ class Reader:
             "lacks_filter_column": f"{values['is_included'].sql} is null" if lacks else "false",
         }  # fmt: skip
 
+    @cached_property
     def constants(self) -> dict[str, str]:
         """The items that have a type of their own and read no column, such as a lone file's id."""
         typed = ((item, sql) for item, sql in self.items().items() if TYPED.match(sql))
