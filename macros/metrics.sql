@@ -10,9 +10,15 @@
 
 
 {% macro summed_margins() -%}
-    sum(units) as units,
-    sum(cost) as cost,
-    sum(gross_margin) as gross_margin
+    {{ sales_lake.whole_sum('units') }} as units,
+    {{ sales_lake.whole_sum('cost') }} as cost,
+    {{ sales_lake.whole_sum('gross_margin') }} as gross_margin
+{%- endmacro %}
+
+
+{% macro whole_sum(column) -%}
+    {#- A frozen day may lack a field that other days have. A sum that left its sales out would be wrong. -#}
+    case when count({{ column }}) = count(total_lines) then sum({{ column }}) end
 {%- endmacro %}
 
 
@@ -23,10 +29,10 @@
     {%- endfor %}
     {{ sales_lake.summed_metrics() }},
     {%- for name in fields.breakdown_margins %}
-    sum({{ name }}) as {{ name }},
+    {{ sales_lake.whole_sum(name) }} as {{ name }},
     {%- endfor %}
     {%- for measure in fields.measures %}
-    sum({{ measure.column }}) as {{ adapter.quote(measure.shown_as) }},
+    {{ sales_lake.whole_sum(measure.column) }} as {{ adapter.quote(measure.shown_as) }},
     {%- endfor %}
 {%- endmacro %}
 

@@ -1,7 +1,7 @@
 models:
   - name: frozen_changes
     description: >-
-      One row for each day before `sales_freeze_before` for which the lake now gives other figures than the
+      One row for each frozen day for which the lake now gives other figures than the
       marts keep. Files that only expired are not listed.
     columns:
       - name: day
@@ -16,3 +16,7 @@ models:
         description: The net revenue in the lake now.
       - name: paths
         description: The files that have rows for the day now.
+      - name: moved_net_revenue
+        description: The net revenue that some of the day's categories or countries have lost, and others have gained.
+      - name: changes
+        description: Each `category` and `country` that differs, with its `frozen_net_revenue` and `lake_net_revenue`.

@@ -5,7 +5,7 @@ select
     builds.started_at as restated_at,
     history.day,
     {%- for metric in ['total_lines', 'gross_revenue', 'discount_amount', 'returned_amount', 'net_revenue'] %}
-        previous.{{ metric }} as old_{{ metric }},
+        coalesce(previous.{{ metric }}, 0) as old_{{ metric }},
         history.{{ metric }} as new_{{ metric }},
     {%- endfor %}
     {%- for event in ['added', 'removed'] %}
@@ -17,13 +17,14 @@ select
                 and ({{ settings().is_change_feed }} or history.day between files.first_day and files.last_day)
         ) as files_{{ event }},
     {%- endfor %}
-    history.net_revenue - previous.net_revenue as net_revenue_change,
+    history.net_revenue - coalesce(previous.net_revenue, 0) as net_revenue_change,
     {%- for metric in ['units', 'cost', 'gross_margin', 'measures'] %}
         previous.{{ metric }} as old_{{ metric }},
         history.{{ metric }} as new_{{ metric }},
     {%- endfor %}
     history.causes
 from {{ ref('sales_lake', 'int_day_history') }} as history
-inner join {{ ref('sales_lake', 'int_day_history') }} as previous
+left join {{ ref('sales_lake', 'int_day_history') }} as previous
     on history.day = previous.day and history.report_number = previous.report_number + 1
 left join {{ source('state', 'builds') }} as builds on history.build_id = builds.build_id
+where history.is_restatement

@@ -2,7 +2,8 @@ models:
   - name: restatements
     description: >-
       One row for each build and day whose reported figures it changed, with the files behind the change.
-      Equal old and new values mean that sales moved between categories or countries within the day.
+      A new day before the newest one reported is restated from 0. `restated_sales` has each change by category and
+      country, which shows sales that moved within the day.
     columns:
       - name: build_id
         description: '{{ doc("build_id") }}'

@@ -1,114 +1,206 @@
 {%- set settings = sales_lake.settings() %}
 {%- set freeze_before = "date '%s'" % (settings.freeze_before or '0001-01-01') %}
+{%- set first_open_day = 'greatest(%s, %s)' % (freeze_before, frozen_before()) %}
+{%- set to_accept = ' To drop these rows, build once with SALES_ALLOW_REMOVALS=true (sales_allow_removals).' %}
 
 with lake as (
     select * from {{ ref('sales_lake', 'int_file_days') }}
-    where is_listed
+    where is_listed and kind = 'data'
 ),
 
 earlier as (
     select * from {{ earlier('int_gate') or '(select * from lake where false)' }}
-),
-
-present_files as (
-    select distinct
-        source,
-        path
-    from lake
-    where kind = 'data' and row_count is distinct from 0
+    where is_listed and kind = 'data'
 ),
 
 -- A table's own log vouches for what was deleted from it.
-vouched as (
-    select earlier.source from earlier
-    anti join {{ ref('sales_lake', 'stg_files') }} as files on earlier.source = files.source and not files.is_committed
-),
-
-gone as (
+unvouched as (
     select earlier.* from earlier
-    anti join present_files on earlier.source = present_files.source and earlier.path = present_files.path
-    anti join vouched on earlier.source = vouched.source
-    where earlier.kind = 'data' and earlier.row_count is distinct from 0
+    semi join {{ ref('sales_lake', 'stg_files') }} as files on earlier.source = files.source and not files.is_committed
+    where not {{ settings.allow_removals }} and earlier.row_count is distinct from 0
 ),
 
+present_files as (
+    select
+        lake.source,
+        lake.path,
+        lake.size_bytes,
+        sum(lake.row_count) as row_count,
+        bool_and(known.version_id is null) as is_new
+    from lake
+    left join (select distinct earlier.version_id from earlier) as known on lake.version_id = known.version_id
+    where lake.row_count is distinct from 0
+    group by all
+),
+
+-- Files of a lookup that are gone, or cut to under half, and did not merely get another name.
 gone_lookups as (
-    select min(source || ': ' || path) as path from gone
-    where starts_with(source, 'lookup ')
-),
-
--- An expired file may hold the first hours of the first open day.
-straddling as (
-    select path from gone
-    where day < {{ freeze_before }}
+    select
+        unvouched.source || ': ' || unvouched.path as path,
+        unvouched.row_count,
+        1 << (list_position(cast({{ (settings.lookups or []) | list }} as varchar[]), unvouched.source[8:]) - 1) as lookup_bit
+    from unvouched
+    anti join present_files
+        on
+            unvouched.source = present_files.source and unvouched.path = present_files.path
+            and coalesce(2 * present_files.row_count >= unvouched.row_count, 2 * present_files.size_bytes >= unvouched.size_bytes)
+    anti join present_files as renamed
+        on unvouched.source = renamed.source and unvouched.size_bytes = renamed.size_bytes and renamed.is_new
+    where starts_with(unvouched.source, 'lookup ')
 ),
 
 sides as (
-    {%- for side, relation in {'before': 'earlier', 'now': 'lake', 'gone': 'gone'}.items() %}
+    {%- for relation in ['earlier', 'lake'] %}
         select
-            day,
             path,
+            day,
+            status,
+            outcome,
             row_count,
-            '{{ side }}' as side
+            {{ relation == 'lake' }} as is_now,
+            outcome != 'kept' and status not in ('deleted', 'superseded')
+            and unmatched & (select coalesce(bit_or(gone_lookups.lookup_bit), 0) from gone_lookups) != 0 as is_stranded
         from {{ relation }}
-        where outcome = 'kept' and day >= {{ freeze_before }} {{ 'and is_counted' if side != 'now' }}
+        where source = ''
         {{ 'union all' if not loop.last }}
     {%- endfor %}
+),
+
+-- Rows count whatever became of them, filtered or rejected, unless they are stranded by a lookup's missing file.
+file_days as (
+    select
+        path,
+        day,
+        sum(if(not is_now and not is_stranded, row_count, 0)) as rows_before,
+        sum(if(is_now and not is_stranded, row_count, 0)) as rows_now,
+        sum(if(not is_now and outcome = 'kept', row_count, 0)) as kept_before,
+        sum(if(is_now and outcome = 'kept', row_count, 0)) as kept_now,
+        sum(if(not is_now and status in ('deleted', 'superseded'), row_count, 0)) as obsolete_before,
+        sum(if(is_stranded, if(is_now, row_count, -row_count), 0)) as newly_stranded
+    from sides
+    group by path, day
+),
+
+guarded as (
+    select distinct path from unvouched
+    where source = ''
+),
+
+files as (
+    select
+        file_days.path,
+        count(guarded.path) > 0 as is_guarded,
+        coalesce(bool_or(present_files.is_new), false) as is_new,
+        is_guarded and count(present_files.path) = 0 as is_gone,
+        sum(file_days.newly_stranded) > 0 as is_stranded,
+        -- An expired file may hold the first hours of the first open day.
+        coalesce(min(file_days.day) < {{ freeze_before }}, false) as has_frozen_days
+    from file_days
+    left join present_files on file_days.path = present_files.path and present_files.source = ''
+    left join guarded on file_days.path = guarded.path
+    group by file_days.path
+),
+
+open_file_days as (
+    select * from file_days
+    inner join files using (path)
+    where file_days.day >= {{ first_open_day }} or file_days.day is null
 ),
 
 days as (
     select
         day,
-        sum(if(side = 'before', row_count, 0)) as rows_before,
-        sum(if(side = 'now', row_count, 0)) as rows_now,
-        sum(if(side = 'gone', row_count, 0)) as rows_gone,
-        min(path) filter (where side = 'gone') as path,
-        bool_or(side = 'gone' and path in (select straddling.path from straddling)) as is_by_expiry
-    from sides
+        sum(kept_before) as kept_rows,
+        sum(rows_before - rows_now) as shortfall,
+        sum(if(is_gone, rows_before, 0)) as rows_gone,
+        greatest(0, least(sum(if(is_gone or is_stranded, kept_before, 0)), sum(kept_before - kept_now), shortfall)) as rows_lost,
+        coalesce(min(path) filter (where is_gone), (select min(gone_lookups.path) from gone_lookups)) as lost_path,
+        bool_or(is_gone and has_frozen_days) as is_by_expiry
+    from open_file_days
     group by day
 ),
 
-losses as (
-    select
-        days.day,
-        days.rows_before,
-        days.is_by_expiry,
-        coalesce(days.path, gone_lookups.path) as path,
-        least(if(gone_lookups.path is null, days.rows_gone, days.rows_before), days.rows_before - days.rows_now) as rows_lost
-    from days
-    cross join gone_lookups
+-- A new file takes the place of gone ones if most of its rows are on their days.
+successors as (
+    select open_file_days.path from open_file_days
+    inner join days on open_file_days.day is not distinct from days.day
+    where open_file_days.is_new
+    group by open_file_days.path
+    having 2 * sum(least(open_file_days.rows_now, days.rows_gone)) >= sum(open_file_days.rows_now)
 ),
 
-judged as (
+successor_days as (
     select
-        *,
-        not {{ settings.allow_removals }} and (rows_lost > rows_before / 10 or is_by_expiry) as is_refused
-    from losses
-    where rows_lost > 0
+        open_file_days.day,
+        sum(open_file_days.rows_now) as row_count
+    from open_file_days
+    semi join successors on open_file_days.path = successors.path
+    group by open_file_days.day
+),
+
+-- What the successors add to other days was redated, and not lost.
+balance as (
+    select
+        sum(days.rows_gone) + (select coalesce(sum(gone_lookups.row_count), 0) from gone_lookups) as rows_gone,
+        sum(days.rows_lost) - sum(greatest(0, least(-days.shortfall, coalesce(successor_days.row_count, 0)))) as rows_missing
+    from days
+    left join successor_days on days.day is not distinct from successor_days.day
+),
+
+-- A day that keeps half of its rows is judged by the files: are all their rows back, or all but a few?
+removals as (
+    select
+        days.*,
+        days.rows_lost <= greatest(1, days.kept_rows / 2) as is_day_left,
+        is_day_left and balance.rows_missing <= 0 as is_redated,
+        is_day_left and days.rows_lost < 10 and balance.rows_missing <= balance.rows_gone / 10 as is_slight,
+        days.is_by_expiry or (days.rows_lost > days.kept_rows / 10 and not is_slight) as is_refused
+    from days
+    cross join balance
+    where days.rows_lost > 0
+),
+
+-- Rows with no day may be frozen ones. A feed may drop the versions that no longer count.
+rewritten_files as (
+    select
+        open_file_days.path,
+        sum(open_file_days.rows_before - open_file_days.obsolete_before) filter (
+            where open_file_days.day is not null or {{ first_open_day }} = date '0001-01-01'
+        ) as rows_held,
+        least(
+            coalesce(rows_held, 0) - sum(open_file_days.rows_now),
+            sum(greatest(0, least(open_file_days.rows_before - open_file_days.rows_now, days.shortfall)))
+        ) as rows_cut
+    from open_file_days
+    inner join days on open_file_days.day is not distinct from days.day
+    where open_file_days.is_guarded and open_file_days.is_new and not open_file_days.is_stranded
+    group by open_file_days.path
 )
 
 select
     if(is_refused, 'error', 'warning') as severity,
-    'Removed or emptied files cost ' || count(*) || ' reported day(s) ' || sum(rows_lost) || ' of their ' || sum(rows_before)
-    || ' rows, from ' || min(day) || ' to ' || max(day) || ' (such as ' || min(path) || ').'
+    'Removed or emptied files cost ' || count(*) || ' reported day(s) ' || sum(rows_lost) || ' of their ' || sum(kept_rows)
+    || ' rows, from ' || min(day) || ' to ' || max(day) || ' (such as ' || min(lost_path) || ').'
     || case
         when not is_refused then ''
         when bool_or(is_by_expiry)
             then
                 ' An expired file also holds rows on or after sales_freeze_before. Bring it back, and let it expire once'
-                || ' all its days are frozen. To drop those rows, build once with SALES_ALLOW_REMOVALS=true.'
+                || ' all its days are frozen.{{ to_accept }}'
         else
-            ' If the lake is half mounted or being overwritten, build again later. To drop these rows, build once with'
-            || ' SALES_ALLOW_REMOVALS=true (sales_allow_removals). To keep them while files expire, set sales_freeze_before.'
+            ' If the lake is half mounted or being overwritten, build again later.{{ to_accept }}'
+            || ' To keep them while files expire, set sales_freeze_before.'
     end as problem
-from judged
-where not {{ settings.allow_removals }}
+from removals
+where not is_redated
 group by is_refused
 
 union all
 
 select
     'error',
-    'This database was built from a change feed, whose days cannot be frozen. Build once without sales_freeze_before.'
-from earlier
-where status = 'superseded' and {{ settings.freeze_before is not none }}
+    count(*) || ' rewritten file(s) lost ' || sum(rows_cut) || ' of their ' || sum(rows_held) || ' rows (such as ' || min(path)
+    || '), and no other file has them. If a file was cut short, deliver it whole.{{ to_accept }}'
+from rewritten_files
+where rows_cut >= 10 and rows_cut > rows_held / 2
 having count(*) > 0

@@ -1,7 +1,7 @@
 models:
   - name: check_losses
     description: >-
-      One row if files that were removed or emptied cost reported days their rows.
+      One row if files that were removed, emptied or cut short cost open days their rows.
     columns:
       - name: severity
         description: '{{ doc("severity") }}'
@@ -16,7 +16,8 @@ unit_tests:
       vars: {sales_allow_removals: false}
       macros:
         sales_lake.earlier: &earlier |
-          (select *, '' as source, 'data' as kind, 'kept' as outcome, 'sale' as status, true as is_counted from (values
+          (select *, '' as source, 'data' as kind, 'kept' as outcome, 'sale' as status, true as is_listed,
+              hash(path) as version_id, 100 as size_bytes, 0 as unmatched from (values
               ('here', date '2024-01-05', 20), ('gone', date '2024-01-05', 3), ('here', date '2024-01-06', 20), ('gone', date '2024-01-06', 1)
           ) as files (path, day, row_count))
         earlier: *earlier
@@ -29,7 +30,8 @@ unit_tests:
         rows: |
           select
               unnest([date '2024-01-05', date '2024-01-06']) as day, 'here' as path, 20 as row_count, '' as source,
-              'data' as kind, 'kept' as outcome, true as is_listed
+              'data' as kind, 'kept' as outcome, 'sale' as status, true as is_listed, hash('here') as version_id,
+              100 as size_bytes, 0 as unmatched
     expect:
       rows:
         - {severity: error}

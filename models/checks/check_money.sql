@@ -35,15 +35,15 @@ having count(*) > 0
 
 union all
 
--- With no rates and no currency anywhere, sales_currency only names the money.
+-- With no rates and no currency anywhere, sales_currency only names the money. An amount of 0 needs none.
 select
     'error',
-    'Rows of ' || min(path) filter (where currency is null) || ' have no currency, on '
-    || min(day) filter (where currency is null)
+    'Rows of ' || min(path) filter (where lacks_currency) || ' have no currency, on '
+    || min(day) filter (where lacks_currency)
     || '. Map currency in sales_columns, as in coalesce(currency, ''' || {{ marts_currency }} || ''').'
 from kept
 where is_listed and {{ marts_currency }} is not null
-having bool_or(currency is null) and ({{ settings.rates is not none }} or count(currency) > 0)
+having bool_or(lacks_currency) and ({{ settings.rates is not none }} or count(currency) > 0)
 
 union all
 
@@ -51,7 +51,8 @@ select
     'error',
     'Frozen days, such as ' || min(day) || ', keep their money in '
     || coalesce(min(marts_currency), 'the currency of their files')
-    || ', so sales_currency cannot change. Set it back, or build once without sales_freeze_before from the whole lake.'
+    || ', so sales_currency cannot change. Set it back, or build once from the whole lake, without sales_freeze_before and'
+    || ' with SALES_ALLOW_REOPENING=true.'
 from kept
 where
     not is_listed

@@ -37,12 +37,12 @@ days as (
         cells.* exclude (discount_rate_sum, avg_discount), -- noqa: RF02
         measures.measures
     from cells
-    inner join measures on cells.day = measures.day
+    left join measures on cells.day = measures.day
 ),
 
 history as (
     select *
-    from {{ history or "(select *, 0 as report_number, '' as build_id, [''] as causes from days where false)" }}
+    from {{ history or "(select *, 0 as report_number, '' as build_id from days where false)" }}
 ),
 
 latest as (
@@ -52,6 +52,12 @@ latest as (
 
 builds as (
     select * from {{ source('state', 'builds') }}
+),
+
+-- A mistyped day in the future must not make every new day a late one.
+newest as (
+    select max(day) as day from history
+    where day <= date '{{ settings().today }}'
 ),
 
 -- If a build took in files and then died, the days that they change are recorded under that build.
@@ -80,9 +86,13 @@ select
     days.gross_margin,
     days.measures,
     days.cells_digest,
-    cast({{ engine().causes() if execute else [] }} as varchar[]) as causes
+    cast({{ engine().causes() if execute else [] }} as varchar[]) as causes,
+    latest.day is not null or coalesce(days.day < newest.day, false) as is_restatement,
+    true as has_cells,
+    {{ running_build() }} as recorded_by
 from days
 full join latest on days.day = latest.day
+cross join newest
 where
     days.cells_digest is distinct from latest.cells_digest
     or days.units is distinct from latest.units

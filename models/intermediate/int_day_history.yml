@@ -32,3 +32,9 @@ models:
         description: The day's `sales_measures`, by name.
       - name: causes
         description: What had changed since the report before, other than files of sales.
+      - name: is_restatement
+        description: Whether this day, or a later one, had been reported before.
+      - name: has_cells
+        description: Whether `reported_sales` has the report by category and country. Early releases did not keep that.
+      - name: recorded_by
+        description: The build that wrote the row. It differs from `build_id` if that one died first.

@@ -10,6 +10,8 @@ select * from {{ ref('sales_lake', 'check_rows') }}
 union all by name
 select * from {{ ref('sales_lake', 'check_losses') }}
 union all by name
+select * from {{ ref('sales_lake', 'check_freeze') }}
+union all by name
 select * from {{ ref('sales_lake', 'check_money') }}
 union all by name
 select * from {{ ref('sales_lake', 'check_lookups') }}

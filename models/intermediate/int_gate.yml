@@ -54,3 +54,7 @@ models:
         description: Their amounts, all taken as positive.
       - name: rows_without_cost
         description: '{{ doc("row_sum") }}'
+      - name: lacks_currency
+        description: Whether the rows have money other than 0, and no currency for it.
+      - name: mapped_fields
+        description: '{{ doc("mapped_fields") }}'

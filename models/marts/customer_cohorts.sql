@@ -4,13 +4,22 @@ with months as (
     select * from {{ ref('sales_lake', 'int_customer_months') }}
 ),
 
+-- Anyone may have bought in these months, so their counts and every later cohort are null.
+unknown_months as (
+    select distinct {{ month_of('day') }} as month from {{ ref('sales_lake', 'int_days_without_customers') }}
+),
+
+first_unknown as (
+    select coalesce(min(month), date '9999-12-01') as month from unknown_months
+),
+
 first_months as (
     select
-        customer_number,
-        customer_text,
-        min(month) as cohort_month
+        months.customer_number,
+        months.customer_text,
+        min(months.month) filter (where months.first_day is not null and months.month < first_unknown.month) as cohort_month
     from months
-    where first_day is not null
+    cross join first_unknown
     group by all
 ),
 
@@ -25,15 +34,27 @@ cohorts as (
         on
             months.customer_number = first_months.customer_number
             and months.customer_text is not distinct from first_months.customer_text
-    where months.month >= first_months.cohort_month
+    cross join first_unknown
+    where months.month >= coalesce(first_months.cohort_month, first_unknown.month)
     group by all
+),
+
+known as (
+    select
+        cohorts.cohort_month,
+        cohorts.month,
+        date_diff('month', cohorts.cohort_month, cohorts.month) as months_since,
+        if(unknown_months.month is null, cohorts.active_customers, null) as active_customers,
+        if(unknown_months.month is null, cohorts.net_revenue, null) as net_revenue
+    from cohorts
+    left join unknown_months on cohorts.month = unknown_months.month
 )
 
 select
     cohort_month,
     month,
-    date_diff('month', cohort_month, month) as months_since,
+    months_since,
     active_customers,
-    active_customers / first_value(active_customers) over (partition by cohort_month order by month) as retention,
+    active_customers / max(if(months_since = 0, active_customers, null)) over (partition by cohort_month) as retention,
     net_revenue
-from cohorts
+from known

@@ -8,7 +8,7 @@ models:
     data_tests:
       - sales_lake.unique_key:
           name: customer_cohorts_key
-          arguments: {columns: [cohort_month, month]}
+          arguments: {columns: ["coalesce(cohort_month, date '9999-12-01')", month]}
     columns:
       - name: cohort_month
         data_type: date

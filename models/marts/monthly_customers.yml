@@ -2,6 +2,7 @@ models:
   - name: monthly_customers
     description: >-
       One row for each month in which customers bought or returned. It is empty unless `customer_id` is mapped.
+      Who is new is null if a frozen day that has no customers could change it.
     config:
       contract: {enforced: true}
     data_tests:

@@ -1,7 +1,8 @@
 models:
   - name: sales_customers
     description: >-
-      One row for each customer. It is not exported, and never reaches the site.
+      One row for each customer. It is not exported, and never reaches the site. A figure is null if a frozen day
+      that has no customers could change it.
     config:
       contract: {enforced: true}
     columns:

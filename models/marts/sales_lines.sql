@@ -1,17 +1,19 @@
-{{ config(materialized='lazy_view', meta={'follows': ['int_gate', 'int_spellings']}) }}
+{{ config(materialized='lazy_view', meta={'follows': ['int_gate', 'int_spellings'], 'lookups': 'accepted'}) }}
 
 {%- set fields = sales_lake.fields() %}
 
-with counted as (
+-- On open days these are the rows that the marts count.
+with listed as (
     select distinct
         version_id,
         day,
         currency,
         cost_currency,
         rate,
-        cost_rate
+        cost_rate,
+        rate_problem
     from {{ ref('sales_lake', 'int_gate') }}
-    where is_counted and outcome = 'kept'
+    where is_listed and outcome = 'kept'
 ),
 
 spellings as (
@@ -23,18 +25,21 @@ kept as (
         judged.* replace (
             {%- for each in fields.sums %}
                 {%- set given = 'coalesce(judged.%s, 0)' % each.column if each.is_mapped else 'null' %}
-                {{ converted('cast(%s as decimal(38, 12))' % given, each.rate or 'null') }} as {{ each.column }},
+                case
+                    when {{ 'listed.rate_problem is null' if each.rate else 'true' }}
+                        then {{ converted('cast(%s as decimal(38, 12))' % given, each.rate or 'null') }}
+                end as {{ each.column }},
             {%- endfor %}
-            counted.currency as currency
+            listed.currency as currency
         ),
         judged.status = 'sale' as is_sale
     from {{ ref('sales_lake', 'int_batch_rows') }} as judged
-    inner join counted
+    inner join listed
         on
-            judged.version_id = counted.version_id
-            and judged.day = counted.day
-            and {{ currency_code('judged.currency') }} is not distinct from counted.currency
-            and {{ currency_code('coalesce(judged.cost_currency, judged.currency)') }} is not distinct from counted.cost_currency
+            judged.version_id = listed.version_id
+            and judged.day = listed.day
+            and {{ currency_code('judged.currency') }} is not distinct from listed.currency
+            and {{ currency_code('coalesce(judged.cost_currency, judged.currency)') }} is not distinct from listed.cost_currency
     anti join {{ ref('sales_lake', 'int_repeated_keys') }} as versions
         on judged.version_id = versions.version_id and judged.file_row = versions.row_position and versions.is_superseded
     where judged.status in ('sale', 'return')
@@ -42,8 +47,8 @@ kept as (
 
 select
     kept.day,
-    categories.spelling as category,
-    countries.spelling as country,
+    coalesce(categories.spelling, {{ spelling('kept.category') }}) as category,
+    coalesce(countries.spelling, {{ spelling('kept.country') }}) as country,
     {%- for column, name in (fields.dimensions or {}).items() %}
         kept.{{ column }} as {{ adapter.quote(name) }},
     {%- endfor %}
@@ -64,7 +69,8 @@ select
     kept.signed_cost as cost,
     kept.gross_amount - kept.discount_amount - kept.signed_cost as gross_margin,
     kept.path,
-    kept.file_row
+    kept.file_row,
+    kept.day < {{ frozen_before() }} as is_frozen
 from kept
-inner join spellings as categories on categories.dimension = 'category' and {{ folded('kept.category') }} = categories.folded
-inner join spellings as countries on countries.dimension = 'country' and {{ folded('kept.country') }} = countries.folded
+left join spellings as categories on categories.dimension = 'category' and {{ folded('kept.category') }} = categories.folded
+left join spellings as countries on countries.dimension = 'country' and {{ folded('kept.country') }} = countries.folded

@@ -1,8 +1,8 @@
 models:
   - name: sales_lines
     description: >-
-      One row for each row that the marts count, to build on. It is a view that reads the files when queried. It also
-      has a column for each of `sales_dimensions` and `sales_measures`.
+      One row for each row that the marts count, to build on. On frozen days it has the rows that the lake has now.
+      It is a view that reads the files when queried. It also has a column for each of `sales_dimensions` and `sales_measures`.
     columns:
       - name: day
         description: '{{ doc("day") }}'
@@ -40,3 +40,5 @@ models:
         description: '{{ doc("path") }}'
       - name: file_row
         description: The row's position in its file, from 0.
+      - name: is_frozen
+        description: Whether the day is frozen, so that the marts may have other rows for it.

@@ -96,7 +96,7 @@ def is_dbts_state(state: str, dbt_flags: list[str]) -> bool:
 def write_docs(output: Path, dbt_flags: list[str]) -> int:
     from sales_lake.report.site import write_site
 
-    queries.read_database().close()
+    queries.require_current_format()
     exit_code = project.run_dbt(["docs", "generate", "--quiet", *dbt_flags])
     if exit_code == 0:
         with queries.read_database() as connection:

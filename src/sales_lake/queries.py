@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from sales_lake.database import open_database, open_storage
-from sales_lake.engine.state import State
+from sales_lake.engine.state import FORMAT, State
 from sales_lake.errors import Refusal, needs_extra
 from sales_lake.project import database_and_state
 from sales_lake.sql import Session, name, text
@@ -36,6 +36,16 @@ def read_database() -> duckdb.DuckDBPyConnection:
         zone = state.mark("reported settings", {}).get("sales_timezone", "UTC")
         state.session.run(f"set search_path = {text(schemas)}; set timezone = {text(zone)}")
     return connection
+
+
+def require_current_format() -> None:
+    """Only a build upgrades the database."""
+    with read_database() as connection:
+        state = State(Session(connection), database_and_state()[1])
+        if not state.session.kind_of(str(state.schema), "format"):
+            return
+        if state.session.value(f"select version from {state['format']}") < FORMAT:
+            raise Refusal("An earlier release wrote this database. Run `sales-lake build` first, which upgrades it.")
 
 
 def last_settings(connection: duckdb.DuckDBPyConnection) -> dict[str, Any]:

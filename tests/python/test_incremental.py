@@ -116,7 +116,7 @@ def test_frozen_days_outlive_their_files_and_their_logic(job, row_is, january_or
         (1, 80, ["late.parquet"])
     ]
     assert job.operation("verify").success
-    job.refused("2024-01-06", "sales_allow_removals", freeze_before=None)
+    job.refused("2024-01-06", "sales_allow_removals", freeze_before=None, allow_reopening=True)
 
 
 def test_edited_models_macros_and_seeds_take_effect_by_themselves(own_job):

@@ -249,7 +249,7 @@ def test_lines_and_customers_go_back_and_forth_and_keep_frozen_days(job, cluster
 
     shutil.rmtree(job.folder / "spark-warehouse")
     job.refused(f"has lost the rows of {gone}", "without sales_freeze_before")
-    job.build(freeze_before=None)
+    job.build(freeze_before=None, allow_reopening=True, allow_removals=True)
     lake.check()
 
 

@@ -145,5 +145,5 @@ def test_format_2_keeps_frozen_money_and_looked_up_values(job):
 
 def test_state_in_a_newer_format_is_refused(job):
     unpack(job, "format_1_feed")
-    job.execute("update main_state.format set version = 3")
-    job.refused("format 3", "Upgrade")
+    job.execute("update main_state.format set version = 4")
+    job.refused("format 4", "Upgrade")

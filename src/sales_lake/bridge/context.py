@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Mapping
+from datetime import date
 from functools import cached_property
 from typing import Any
 
 import duckdb
 
 from sales_lake.bridge.run import Run, model_of
+from sales_lake.engine.acceptance import Acceptance
 from sales_lake.engine.fingerprints import Model, Project
 from sales_lake.engine.lake import Lake
 from sales_lake.engine.side_tables import update_side_tables
@@ -66,6 +68,12 @@ class Context:
         return absolute(
             self.settings.export or {"ci": "ci/export", "spark": "export/spark"}.get(self.target["name"], "export")
         )
+
+    @property
+    def frozen_before(self) -> date | None:
+        """The freeze that the gate last accepted, whatever this run's settings say."""
+        has_state = self.session.kind_of(str(self.state.schema), "marks")
+        return Acceptance.read(self.state).frozen_before if has_state else None
 
     @cached_property
     def lake(self) -> Lake:

@@ -2,7 +2,10 @@
 
 import resource
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
+from datetime import date
+from decimal import Decimal
 from typing import Any
 
 import duckdb
@@ -11,7 +14,9 @@ from sales_lake.bridge import spark
 from sales_lake.bridge.context import Context
 from sales_lake.bridge.start import set_stage
 from sales_lake.errors import Refusal
-from sales_lake.sql import text
+from sales_lake.sql import digest, text
+
+MOST_DAYS_SHOWN = 5
 
 
 def end_build(context: Context, results: list[Any]) -> None:
@@ -93,14 +98,71 @@ def warn(context: Context) -> None:
     """):
         context.warn(with_sample(context, problem, is_new and path, reason), severity == "warning" or is_new)
     if context.settings.freeze_before and "frozen_changes" in context.run.finished:
-        ((count, first, last),) = session.rows(
-            f"select count(*), min(day), max(day) from {named('frozen_changes').relation}"
+        tell_frozen_changes(context)
+
+
+def tell_frozen_changes(context: Context) -> None:
+    """A warning in the build that finds them, and a mention after that."""
+    relation = context.project.named("frozen_changes").relation
+    changes = context.session.rows(f"""
+        select day, frozen_net_revenue - lake_net_revenue, moved_net_revenue, frozen_rows, lake_rows, changes
+        from {relation} order by day
+    """)
+    is_news = context.state.mark("frozen changes") != digest(changes)
+    if is_news:
+        context.state.set_mark("frozen changes", digest(changes))
+    if not changes:
+        return
+    days, excesses, moves, *_ = zip(*changes, strict=True)
+    excess = sum(excesses)
+    message = (
+        f"The lake now gives other figures for {len(days)} frozen day(s): {some_days(days)}. On them the marts have "
+        f"{money(context, abs(excess))} {'less' if excess < 0 else 'more'} net revenue than the lake"
+        f"{moved(context, sum(moves))}. The table frozen_changes shows both."
+    )
+    if is_news:
+        context.warn(message)
+    else:
+        context.say(message)
+
+
+def some_days(days: Sequence[date]) -> str:
+    shown = ", ".join(map(str, days[:MOST_DAYS_SHOWN]))
+    return shown if len(days) <= MOST_DAYS_SHOWN else f"{shown} and more, up to {days[-1]}"
+
+
+def money(context: Context, amount: Decimal, sign: str = "") -> str:
+    return f"{amount:{sign},.2f} {context.settings.currency or ''}".rstrip()
+
+
+def moved(context: Context, amount: Decimal) -> str:
+    return f", and {money(context, amount)} moved between categories or countries" if amount else ""
+
+
+def restated_lines(context: Context) -> list[str]:
+    if "restated_sales" not in context.run.finished:
+        return []
+    named = context.project.named
+    reports = f"""
+        select build_id, day from {named("int_day_history").relation}
+        where is_restatement and recorded_by = {text(context.run.build_id)}
+    """
+    count = context.session.value(f"select count(*) from ({reports})")
+    if not count:
+        return []
+    ((change, moves),) = context.session.rows(f"""
+        select coalesce(sum(gained - lost), 0), coalesce(sum(least(gained, lost)), 0)
+        from (
+            select
+                sum(greatest(new_net_revenue - old_net_revenue, 0)) as gained,
+                sum(greatest(old_net_revenue - new_net_revenue, 0)) as lost
+            from {named("restated_sales").relation} semi join ({reports}) using (build_id, day) group by day
         )
-        if count:
-            context.warn(
-                f"The lake now gives other figures for {count} frozen day(s), from {first} to {last}. "
-                "sales_freeze_before keeps the old ones. The table frozen_changes shows both."
-            )
+    """)
+    return [
+        f"Restated {count:,} day(s) by {money(context, change, '+')} net{moved(context, moves)}. "
+        "See restatements and restated_sales."
+    ]
 
 
 def summarise(context: Context, files_read: int, rows_read: int, seconds: float, threads: int, memory: str) -> None:
@@ -122,9 +184,10 @@ def summarise(context: Context, files_read: int, rows_read: int, seconds: float,
         f"Lake:    {'the demo lake, ' if settings.is_demo else ''}{context.root}",
         f"Files:   {files_read:,} read, {data_files - files_read:,} skipped as unchanged, {other_files:,} ignored",
         f"Rows:    {rows_read:,} read; the marts cover {rows:,}" + (f" from {first} to {last}" if first else ""),
-        f"Revenue: {net:,.2f} {settings.currency + ' ' if settings.currency else ''}net",
+        f"Revenue: {money(context, net)} net",
         f"Time:    {seconds:.1f} s with {threads} thread(s) and a memory limit of {memory}",
         f"Results: {context.target['path']}{exports}",
+        *restated_lines(context),
     ]
     summary = context.state.mark(f"merged {named('sales_summary').relation}", {})
     if last and summary.get("rows") == 0:

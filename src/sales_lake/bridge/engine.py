@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from sales_lake import machine
-from sales_lake.bridge import end, start
+from sales_lake.bridge import end, freeze, start
 from sales_lake.bridge.materializations import Materializations
+from sales_lake.engine.acceptance import id_fields
+from sales_lake.engine.accepted_lookups import accept_lookups, over_accepted_lookups
 from sales_lake.engine.repeats import Repeats
 from sales_lake.errors import Refusal
 from sales_lake.operations import advise, demo, reread, verify
@@ -50,6 +52,21 @@ class Engine(Materializations):
         end.refuse_findings(self)
         return ""
 
+    def accepted(self) -> str:
+        freeze.record_acceptance(self)
+        accept_lookups(self.state, list(self.settings.lookups))
+        return ""
+
+    def lazy_view(self, sql: str) -> str:
+        if self.model.meta.get("lookups") == "accepted":
+            sql = over_accepted_lookups(self.state, sql)
+        return super().lazy_view(sql)
+
+    def mapped_fields(self) -> list[str]:
+        fields = self.fields
+        ids = id_fields(self.settings.columns, fields.is_line, fields.has_customers)
+        return sorted([*(each.column for each in fields.mapped_sums), *fields.dimensions, *ids])
+
     def causes(self) -> list[str]:
         """What has changed, other than files of sales, since days were last reported."""
         if not self.session.kind_of(str(self.state.schema), "marks"):
@@ -61,6 +78,16 @@ class Engine(Materializations):
         return sorted({*changed, *self.state.mark("causes", [])})
 
     def reported(self) -> str:
+        """Keeps the rows behind this build's reports, in their transaction."""
+        self.session.run(
+            f"""
+            insert into {self.state["reported_sales"]}
+            select day, report_number, category, country, sales.net_revenue
+            from {self.project.named("daily_sales").relation} as sales join {self.model.relation} using (day)
+            where recorded_by = ?
+            """,
+            self.run.build_id,
+        )
         for mark, value in {"reported settings": self.settings.shaping(), "causes": []}.items():
             if self.state.mark(mark) != value:
                 self.state.set_mark(mark, value)
@@ -99,7 +126,9 @@ class Engine(Materializations):
 
     def verify(self, first_day: object, last_day: object) -> None:
         marts = self.built("daily_sales"), self.built("daily_breakdown")
-        self.say(verify.verify(self.scratch_lake(), *marts, as_day(first_day), as_day(last_day)))
+        # Frozen days keep their figures on purpose.
+        first_open_day = max(as_day(first_day), self.frozen_before or self.settings.freeze_before or date.min)
+        self.say(verify.verify(self.scratch_lake(), *marts, first_open_day, as_day(last_day)))
 
     def reread(self, first_day: object, last_day: object) -> None:
         count = reread.reread(

@@ -6,7 +6,9 @@ import re
 from pathlib import Path
 
 from sales_lake.bridge.context import Context
+from sales_lake.bridge.freeze import check_freeze, forget_demo
 from sales_lake.bridge.run import model_of
+from sales_lake.engine.acceptance import Acceptance
 from sales_lake.engine.migrations import open_state
 from sales_lake.errors import Refusal
 from sales_lake.given import misspelt_names
@@ -17,8 +19,6 @@ from sales_lake.publish.builds import Build
 from sales_lake.publish.exports import check_exports
 from sales_lake.settings import Settings
 from sales_lake.sql import digest
-
-HISTORY = ("int_gate", "int_day_history", "lake_files")
 
 
 def start_build(context: Context) -> None:
@@ -31,19 +31,20 @@ def start_build(context: Context) -> None:
     check_names(context)
     context.lake.mapping.check()
     open_state(state)
-    holds_real_data = session.value(f"""
+    accepted = Acceptance.read(state)
+    has_read_real_data = session.value(f"""
         select arg_max(source, started_at) != 'demo' from {state["builds"]}
         where status = 'success' or source != 'demo' and files_read is distinct from 0
     """)
-    check_places(context, bool(holds_real_data))
+    check_places(context, bool(has_read_real_data) or (accepted.has_real_history and not accepted.is_demo))
     with session.transaction():
-        if holds_real_data is False and not context.settings.is_demo:
-            # The demo's days must not be protected, frozen or restated.
-            session.run(";".join(f"drop table if exists {context.project.named(name).relation}" for name in HISTORY))
+        if accepted.is_demo and not context.settings.is_demo:
+            accepted = forget_demo(context, accepted)
         record_start(context)
 
     nodes = [context.run.graph["nodes"].get(id) for id in context.jinja["selected_resources"]]
     try:
+        check_freeze(context, accepted)
         if arguments["which"] == "build" and any(node and node["config"]["materialized"] == "export" for node in nodes):
             folder = context.export_folder
             check_exports(session.connection, folder, this_build(context), context.run.storage.s3_for(folder))
@@ -162,7 +163,7 @@ def this_build(context: Context) -> Build:
         ),
         known_ids=context.session.column(f"select build_id from {builds}"),
         replace=bool(context.jinja["flags"].FULL_REFRESH),
-        freeze_before=settings.freeze_before,
+        freeze_before=max(filter(None, (settings.freeze_before, context.frozen_before)), default=None),
         daily_sales=context.project.named("daily_sales").relation,
         allow_removals=settings.allow_removals,
     )

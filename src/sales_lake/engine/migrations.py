@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Callable
+from datetime import date
 
+from sales_lake.engine.acceptance import Acceptance, id_fields
 from sales_lake.engine.state import FORMAT, State, version_id
 from sales_lake.errors import Refusal
-from sales_lake.sql import name, text
+from sales_lake.sql import name, text, values
 
 GATE_COLUMNS_OF_2 = {
     **dict.fromkeys(("version_id", "rows_id", "rows_without_cost"), "bigint"),
@@ -17,6 +19,7 @@ DROPPED_IN_2 = (
     *("stg_files", "int_file_footers", "int_file_plan", "int_file_days", "int_file_samples", "int_repeated_keys"),
     *("int_accepted_sales", "int_order_counts", "exports", "files_done", "periods_done", "rereads"),
 )
+SUMS_OF_2 = ("gross_amount", "discount_amount", "discount_rate", "signed_units", "signed_cost", "rows_without_cost")
 
 
 def open_state(state: State) -> None:
@@ -79,4 +82,101 @@ def from_format_1(state: State) -> None:
     session.run(";".join(f"drop table if exists {state[table]}" for table in DROPPED_IN_2))
 
 
-STEPS: dict[int, Callable[[State], None]] = {1: from_format_1}
+def from_format_2(state: State) -> None:
+    keep_close_of_format_2(state)
+
+
+def keep_close_of_format_2(state: State) -> None:
+    """Format 3 stores the freeze, the fields that each accepted day has, and each report by category and country."""
+    gate = stored_table(state, "int_gate")
+    history = stored_table(state, "int_day_history")
+    if gate:
+        learn_acceptance(state, gate, history)
+        learn_mapped_fields(state, gate)
+    if history:
+        learn_reported_sales(state, history)
+
+
+def stored_table(state: State, table: str) -> str | None:
+    """A project may have given the models other schemas, which the record of their merges then names."""
+    merged = f"select name[8:] from {state['marks']} where name like 'merged %' and ends_with(name, ?)"
+    recorded = state.session.column(merged, f".{name(table)}")
+    usual = (str(state.schema), str(state.schema).removesuffix("_state"))
+    present = state.session.column(
+        "select schema_name from duckdb_tables() where database_name = current_database() and table_name = ?", table
+    )
+    relations = [f"{name(schema)}.{name(table)}" for schema in present]
+    expected = [*recorded, *(f"{name(schema)}.{name(table)}" for schema in usual)]
+    return next((relation for relation in expected if relation in relations), None)
+
+
+def learn_acceptance(state: State, gate: str, history: str | None) -> None:
+    """The last report names its freeze. A later build that died may have frozen more, which the gate shows."""
+    session = state.session
+    reported = state.mark("reported settings", {}).get("sales_freeze_before")
+    shown = session.value(f"select last_day(max(day)) + 1 from {gate} where is_counted and not is_listed")
+    freezes = [day for day in (reported and date.fromisoformat(reported), shown) if day]
+    has_reported = f"build_id in (select build_id from {history})" if history else "true"
+    ((is_demo, is_only_demo),) = session.rows(f"""
+        select arg_max(source, started_at) = 'demo', bool_and(source = 'demo') from {state["builds"]}
+        where {has_reported}
+    """)
+    Acceptance(max(freezes, default=None), bool(is_demo), not is_only_demo).write(state)
+
+
+def learn_mapped_fields(state: State, gate: str) -> None:
+    """The days of a month were read under one mapping, and have the fields that their summaries show."""
+    session = state.session
+    summaries = stored_table(state, "int_file_summaries")
+    customers = stored_table(state, "int_customer_months")
+    columns = state.mark("reported settings", {}).get("sales_columns") or {}
+    # A month may have had only guests.
+    always_had_customers = session.value(f"""
+        select bool_and(lower(coalesce(settings ->> '$.sales_columns.customer_id', 'null')) != 'null')
+        from {state["builds"]} where files_read is distinct from 0
+    """)
+    customer_months = session.column(f"select distinct month from {customers}") if customers else []
+    months = []
+    if summaries:
+        stored = session.types(f"from {summaries}")
+        fields = [each for each in stored if each in SUMS_OF_2 or each.startswith(("dimension_", "measure_"))]
+        found = ", ".join(f"if(count({name(field)}) > 0, {text(field)}, null)" for field in fields)
+        for month, is_line, has in session.rows(f"""
+            select date_trunc('month', day)::date, not bool_and(is_whole_order), list_distinct([{found}])
+            from {summaries} semi join (from {gate} where is_counted) using (file_id, day) group by 1
+        """):
+            has_customers = bool(always_had_customers) or month in customer_months
+            months.append((month, sorted(has + id_fields(columns, is_line, has_customers))))
+    session.run(f"""
+        create or replace table {gate} as
+        select gate.*, false as lacks_currency, mapped_fields from {gate} as gate
+        left join ({values({"month": "DATE", "mapped_fields": "VARCHAR[]"}, months)})
+            on month = date_trunc('month', gate.day)::date
+    """)
+
+
+def learn_reported_sales(state: State, history: str) -> None:
+    """`daily_sales` has the last report of each day, unless a build died between the two. No first report was late."""
+    session = state.session
+    if sales := stored_table(state, "daily_sales"):
+        session.run(f"""
+            insert into {state["reported_sales"]}
+            select day, report_number, category, country, sales.net_revenue
+            from {sales} as sales
+            join (from {history} qualify report_number = max(report_number) over (partition by day)) as latest
+                using (day)
+            qualify sum(sales.net_revenue) over (partition by day) = latest.net_revenue
+        """)
+    session.run(f"""
+        create or replace table {history} as
+        select
+            *, report_number > 1 as is_restatement,
+            cells_digest is null or (day, report_number) in (
+                select (day, report_number) from {state["reported_sales"]}
+            ) as has_cells,
+            build_id as recorded_by
+        from {history}
+    """)
+
+
+STEPS: dict[int, Callable[[State], None]] = {1: from_format_1, 2: from_format_2}

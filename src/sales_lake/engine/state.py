@@ -7,7 +7,7 @@ from typing import Any
 
 from sales_lake.sql import Session, digest, name
 
-FORMAT = 2
+FORMAT = 3
 TABLES = {
     "marks": "name varchar, value varchar",
     "builds": """
@@ -31,6 +31,7 @@ TABLES = {
     "periods": "relation varchar, period date, inputs varchar, digest varchar, row_count bigint",
     "rates": "day date, currency varchar, rate decimal(24, 12), path varchar",
     "repeats": "path varchar, other_path varchar, repeated_rows bigint, row_count bigint, is_identical boolean",
+    "reported_sales": "day date, report_number integer, category varchar, country varchar, net_revenue decimal(38, 12)",
 }
 
 

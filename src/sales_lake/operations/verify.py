@@ -92,8 +92,7 @@ def plain_daily_sales(lake: Lake, rows: str, days: str = "true") -> str:
 
 def verify(lake: Lake, daily_sales: str, daily_breakdown: str, first_day: date, last_day: date) -> str:
     fields, settings = lake.mapping.fields, lake.settings
-    # Frozen days keep their figures on purpose.
-    days = f"day between date '{max(first_day, settings.freeze_before or first_day)}' and date '{last_day}'"
+    days = f"day between date '{first_day}' and date '{last_day}'"
     columns = {"orders": "total_orders", "lines": "total_lines", "gross": "gross_revenue"}
     columns |= {"discount": "discount_amount", "net": "net_revenue"}
     columns |= {column: column for column, role in (("units", "quantity"), ("cost", "cost")) if settings.maps(role)}

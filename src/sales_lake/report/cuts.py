@@ -13,11 +13,16 @@ def hundredths(value: str) -> str:
     return f"(round({value}, 2) * 100)::hugeint"
 
 
+def whole_sum(column: str) -> str:
+    """A frozen day may lack a field that other days have."""
+    return f"case when count({column}) = count(*) then sum({column}) end"
+
+
 # Every figure is rounded once, here. The page adds nothing up, so what it shows equals the marts to the cent.
 FIGURES = {
     "net_revenue": hundredths("sum(net_revenue)"),
-    "gross_margin": hundredths("sum(gross_margin)"),
-    "units": hundredths("sum(units)"),
+    "gross_margin": hundredths(whole_sum("gross_margin")),
+    "units": hundredths(whole_sum("units")),
     "gross_revenue": hundredths("sum(gross_revenue)"),
     "avg_order_value": hundredths("sum(gross_revenue - discount_amount) / nullif(sum(total_orders), 0)"),
     "total_orders": "sum(total_orders) * 100",

@@ -52,7 +52,7 @@ LISTS = {
             month, active_customers, new_customers, returning_customers,
             round(new_net_revenue, 2) as new_net_revenue, round(returning_net_revenue, 2) as returning_net_revenue,
             month in (select month from monthly_totals where is_partial_month) as is_partial
-        from monthly_customers order by month desc
+        from monthly_customers where new_customers is not null order by month desc
     """,
     "cohorts": """
         select cohort_month, month, months_since, active_customers, retention

@@ -1,0 +1,11 @@
+{% macro frozen_before() -%}
+    {#- The freeze that the gate last accepted, as SQL. Before the gate it is the last build's. -#}
+    {%- set day = sales_lake.engine().frozen_before if execute and model.resource_type != 'unit_test' else none -%}
+    date '{{ day or '0001-01-01' }}'
+{%- endmacro %}
+
+
+{% macro mapped_fields() -%}
+    {%- set names = sales_lake.engine().mapped_fields() if execute else [] -%}
+    cast([{% for name in names %}{{ sales_lake.text(name) }}{{ ', ' if not loop.last }}{% endfor %}] as varchar[])
+{%- endmacro %}
