@@ -50,7 +50,7 @@
     {#- The gate names every reading that counts, so its days say when the large tables behind it have changed.
         The engine takes this on trust, and so only from the models that engine/roles.py lists. -#}
     {% do return({
-        'period': period, 'through_gate': true, 'after': 'accepted', 'shuffle_by': shuffle_by,
+        'period': period, 'after': 'accepted', 'shuffle_by': shuffle_by,
         'ignores': ['int_file_summaries', 'int_file_rows', 'int_repeated_keys', 'readings'],
     }) %}
 {% endmacro %}

@@ -35,3 +35,9 @@ def test_the_rows_and_types_are_those_of_the_plain_query(direct, sql):
     assert sorted(session.rows(fast), key=repr) == sorted(session.rows(plain), key=repr)
     assert list(session.types(fast).values()) == list(session.types(plain).values())
     assert (f"{MARK}_constant_day" in slotted) == (sql in FOLDED)
+
+
+def test_no_name_of_a_users_is_taken_for_a_slot(direct):
+    sql = f"select day, odd as __batch__, '__constant_day__' as note from {BATCH} where odd = 0 group by all"
+    fast = filled(template(direct.session, sql, CONSTANTS), ROWS, CONSTANTS)
+    assert direct.session.rows(f"select __batch__, note from ({fast})") == [(0, "__constant_day__")]

@@ -12,7 +12,7 @@ from sales_lake.bridge.start import list_lake, set_stage, this_build
 from sales_lake.engine.by_key import Ranking
 from sales_lake.engine.by_period import Merge
 from sales_lake.engine.configs import STAGES, ByKey
-from sales_lake.engine.roles import SCANS, check_roles, has_role
+from sales_lake.engine.roles import SCANS, check_roles, role_of
 from sales_lake.engine.side_tables import update_side_tables
 from sales_lake.engine.spill import SpillMeter
 from sales_lake.errors import Refusal, needs_extra
@@ -26,7 +26,7 @@ class Materializations(Context):
         """Before a build changes anything. Loading the models checks their configs."""
         check_roles({model.id for model in self.run.models.values()})
         for id, node in self.run.graph["nodes"].items():
-            if has_role(id):
+            if role_of(id):
                 self.require_home(node)
 
     def require_home(self, node: Mapping[str, Any]) -> None:

@@ -9,6 +9,7 @@ from itertools import groupby
 from sales_lake.engine.configs import PERIODS, ByPeriod, OnChange
 from sales_lake.engine.fingerprints import Model, Project
 from sales_lake.engine.locality import Unproved
+from sales_lake.engine.roles import role_of
 from sales_lake.engine.slices import PeriodicInput, PeriodQuery, has_time_column, periodic_input
 from sales_lake.errors import Refusal
 from sales_lake.sql import digest, name, text, values
@@ -61,7 +62,8 @@ class Merge:
         self.session = project.state.session
         self.config = model.config_as(OnChange)
         self.grain = self.config.period
-        self.is_through_gate = isinstance(self.config, ByPeriod) and self.config.through_gate
+        role = role_of(model.id)
+        self.is_through_gate = bool(role and role.is_through_gate)
         self.analysis = project.analyse(model, sql)
         self.reads = self.analysis.reads
         self.contents = {read: project.contents(read) for read in project.inputs(model, self.analysis)}
@@ -105,7 +107,7 @@ class Merge:
     def replace_all(self, compute: Compute | None) -> str:
         relation, run = self.model.relation, self.session.run
         sql = (compute and compute(self.sql, "true")) or self.sql
-        run(f"truncate {relation}; insert into {relation} by name ({sql}\n); delete from {self.record}")
+        run(f"truncate {relation}; insert into {relation} by name from ({sql}\n); delete from {self.record}")
         run(
             f"insert into {self.state['periods']} "
             f"select {text(relation)}, period, 'whole', digest, row_count from ({self.digests()})"

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, PositiveInt, ValidationError
 
-from sales_lake.engine.roles import has_role
+from sales_lake.engine.roles import role_of
 from sales_lake.errors import Refusal
 from sales_lake.fields import Fields
 
@@ -40,9 +40,6 @@ class OnChange(Config):
 
 class ByPeriod(OnChange):
     period: Period
-    # It reads the tables of `ignores` only for the readings that int_gate names on the same day. A reading never
-    # changes, so the gate's days stand for theirs. This replaces the proof: `in_changed_periods` narrows each input.
-    through_gate: bool = False
 
 
 class ByFile(Config):
@@ -85,7 +82,7 @@ CONFIGS: dict[str, type[Config]] = {
 
 
 def config_of(id: str, materialization: str, meta: Mapping[str, Any]) -> Config:
-    given = {key: value for key, value in meta.items() if key in PUBLIC_KEYS or has_role(id)}
+    given = {key: value for key, value in meta.items() if key in PUBLIC_KEYS or role_of(id)}
     # On a model that is not merged, any other `period` is a note of the user's.
     if materialization not in ("on_change", "by_period") and given.get("period") not in PERIODS:
         given.pop("period", None)

@@ -71,8 +71,11 @@ class Proof:
 
     def query(self, node: Node, outer: Ctes) -> Columns | None:
         """The columns of a sliced query, or None for a fixed one."""
-        ctes = dict(outer)
-        for entry in node["cte_map"]["map"]:
+        entries = node["cte_map"]["map"]
+        # One that is named before it is defined could be anything.
+        ctes = dict(outer) | {entry["key"].lower(): [UNKNOWN] for entry in entries}
+        for entry in entries:
+            ctes[entry["key"].lower()] = outer.get(entry["key"].lower())
             columns = self.query(entry["value"]["query_node"], ctes)
             if columns and entry["value"]["aliases"]:
                 raise Unproved("renames columns by position")
@@ -125,19 +128,22 @@ class Proof:
         scope = self.source(node["from_table"], ctes)
         has_subtotals = len(node["group_sets"]) > 1
         columns: Columns = []
+        clause_scope = scope.without_keys() if has_subtotals else scope
         for item in node["select_list"]:
             is_nulled = has_subtotals and not is_in_every_set(item, node)
             made = self.columns_made(item, scope)
             columns += without_keys(made) if is_nulled else made
+            if made == [UNKNOWN] or (UNKNOWN in made and len(scope.tables) > 1):
+                # It may select something under a key's name, so only a name with its table is certain.
+                clause_scope = replace(clause_scope, columns=[UNKNOWN])
         clauses = [clause for part, clause in node.items() if part not in ("cte_map", "from_table")]
-        self.check_clauses(clauses, scope.without_keys() if has_subtotals else scope, columns, ctes)
+        self.check_clauses(clauses, clause_scope, columns, ctes)
         return columns
 
     def columns_made(self, item: Node, scope: Scope) -> Columns:
         if item["class"] == "STAR":
-            return self.star(item, scope)
-        parts = list(walk(item))
-        if any(part.get("class") == "STAR" or part.get("function_name") in ("unnest", "unlist") for part in parts):
+            return [UNKNOWN] if may_expand(item["replace_list"]) else self.star(item, scope)
+        if may_expand(item):
             return [UNKNOWN]
         name = item["alias"] or item.get("column_names", [None])[-1]
         return [Column(name.lower(), self.is_key(item, scope))] if name else [UNKNOWN]
@@ -249,6 +255,12 @@ def joined(join: Node, left: Scope, right: Scope) -> Scope:
     columns = [Column(column.name, merged.get(column.name, column.is_key)) for column in kept_left.columns]
     columns += [column for column in kept_right.columns if column.name not in using]
     return Scope(columns, kept_left.tables + kept_right.tables, is_sliced=True)
+
+
+def may_expand(expression: object) -> bool:
+    """Whether it can stand for several columns."""
+    parts = outside_subqueries(expression)
+    return any(part.get("class") == "STAR" or part.get("function_name") in ("unnest", "unlist") for part in parts)
 
 
 def without_keys(columns: Columns) -> Columns:

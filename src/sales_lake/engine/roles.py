@@ -15,6 +15,10 @@ class Role(NamedTuple):
     is_needed: bool = True
     # Whether it must have run before the lake counts as read.
     is_scan: bool = False
+    # A by_period model that reads stored cells or rows only for the readings that int_gate names on the same day. A
+    # reading never changes, so the gate's days stand for those large tables. This is taken on trust, in the place of
+    # the proof: the model has `accepted_meta`, and narrows each input itself with `in_changed_periods`.
+    is_through_gate: bool = False
 
 
 ROLES = {
@@ -28,10 +32,10 @@ ROLES = {
     "int_rejected_rows": Role("show a value that was rejected"),
     "int_gate": Role("record the files that the marts count"),
     "int_day_history": Role("record what each build reported"),
-    "int_accepted_sales": Role("add up what the gate accepted"),
+    "int_accepted_sales": Role("add up what the gate accepted", is_through_gate=True),
     "int_spanning_orders": Role("find the orders that span months", is_needed=False),
-    "int_order_counts": Role("count orders", is_needed=False),
-    "int_customer_months": Role("count customers", is_needed=False),
+    "int_order_counts": Role("count orders", is_needed=False, is_through_gate=True),
+    "int_customer_months": Role("count customers", is_needed=False, is_through_gate=True),
     "lake_files": Role("record what became of each file"),
     "frozen_changes": Role("warn of changes to frozen days"),
     "daily_sales": Role("check the exports"),
@@ -42,8 +46,8 @@ ROLES = {
 SCANS = tuple(model for model, role in ROLES.items() if role.is_scan)
 
 
-def has_role(id: str) -> bool:
-    return id.startswith(PREFIX) and id.removeprefix(PREFIX) in ROLES
+def role_of(id: str) -> Role | None:
+    return ROLES.get(id.removeprefix(PREFIX))
 
 
 def check_roles(ids: Collection[str]) -> None:

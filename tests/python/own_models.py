@@ -1,0 +1,43 @@
+"""Users' own models through the engine's materializations, without dbt."""
+
+from sales_lake.engine.by_file import Scan
+from sales_lake.engine.by_period import Merge
+from sales_lake.engine.configs import config_of
+from sales_lake.engine.fingerprints import Model, Project
+
+# As dbt renders source('lake', 'orders') and batch().
+ORDERS = '(from "main_state".lake_orders)'
+BATCH = '(from "main_state".lake_batch)'
+
+
+class OwnModels:
+    def __init__(self, direct):
+        self.direct = direct
+        self.session = direct.session
+        self.project = Project(direct.state, {}, "build")
+        self.declare("int_gate", "table", package="sales_lake")
+
+    def declare(self, name, materialization, package="shop", **meta):
+        id = f"model.{package}.{name}"
+        model = Model(id, "main", name, config_of(id, materialization, meta))
+        self.project.models[model.relation] = model
+        return model
+
+    def list_lake(self):
+        self.lake = self.direct.lake()
+        self.lake.write_view("lake_orders", "", lambda: self.lake.all_raw_rows(with_file_id=False))
+
+    def merge(self, name, materialization, sql, zone="UTC", **meta):
+        """Returns what dbt would print."""
+        model = self.declare(name, materialization, **meta)
+        with self.session.transaction():
+            return Merge(self.project, model, sql, refresh=False, contract="", zone=zone).run()
+
+    def scan(self, name, sql):
+        """Returns whether files shared a query."""
+        scan = Scan(self.project, self.lake, self.declare(name, "by_file"), sql)
+        scan.run(refresh=False, say=print)
+        return scan.analysis.is_batched
+
+    def rows(self, sql):
+        return sorted(self.session.rows(sql), key=repr)
