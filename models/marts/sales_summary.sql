@@ -8,7 +8,7 @@ with months as (
         {{ month_of('day') }} as month,
         category,
         country,
-        cast(sum(case when previous_day >= {{ first_day }} then 0 else order_count end) as bigint) as total_orders,
+        cast(sum(if(previous_day >= greatest({{ month_of('day') }}, {{ first_day }}), 0, order_count)) as bigint) as total_orders,
         {{ summed_metrics() }},
         {{ summed_margins() }}
     from {{ ref('sales_lake', 'int_sales_cells') }}

@@ -124,6 +124,8 @@ class Scan:
         yield from self.read_rows([file for file in files if file.row_count != 0], outputs)
 
     def read_rows(self, files: list[PlannedFile], outputs: Sequence[Output]) -> Iterator[int]:
+        if not files:
+            return
         inserts = Inserts(self.lake, {readings.stored.relation: sql for sql, readings in outputs})
         may_use_blocks = outputs[0] is self.own and any(each.readings.config.blocks_of for each in outputs)
         for batch in in_batches(files):

@@ -83,7 +83,10 @@ def from_format_1(state: State) -> None:
 
 
 def from_format_2(state: State) -> None:
+    """Its readings hold every id as a row, which format 3 counts as it counts its own."""
     keep_close_of_format_2(state)
+    if counts := stored_table(state, "int_order_counts"):
+        state.session.run(f"drop table {counts}")
 
 
 def keep_close_of_format_2(state: State) -> None:
