@@ -26,7 +26,7 @@ def behind(job):
 @pytest.mark.parametrize(
     ("settings", "victims"),
     [
-        ({"row_is": "line"}, ["int_file_rows", "int_gate", "int_order_counts", "exports"]),
+        ({"row_is": "line"}, ["int_file_summaries", "int_gate", "int_row_counts", "exports"]),
         (
             {"unique_key": "order_id", "version": "amount"},
             ["int_file_summaries", "int_repeated_keys", "int_accepted_sales", "daily_sales "],
@@ -150,12 +150,27 @@ def test_select_cannot_mix_old_listings_with_new_settings(behind):
     assert behind.gross == 3
 
 
-def test_select_cannot_pass_the_gate_without_the_order_ids(job):
+def test_no_selection_reads_a_file_without_its_order_ids(job):
+    job.write("a.parquet", orders("1"))
+    job.build()
     job.settings["row_is"] = "line"
+    job.write("b.parquet", orders("2", first_id=2) + orders("4", first_id=2))
+    job.refused("int_file_rows is read with", "+int_file_summaries", command=("run", "--exclude", "int_file_rows"))
+    job.build("--select", "+int_file_summaries")
+    job.build("--exclude", "int_file_rows")
+    assert job.value("select total_orders from daily_sales") == 2
+
+
+def test_a_header_that_arrives_after_a_partial_run_counts(job):
+    job.settings |= {"row_is": "line", "lookups": {"orders": {"source": "orders.csv", "key": "order_id"}}}
+    job.settings["columns"] = {"order_date": "orders.day"}
+    headers = job.folder / "orders.csv"
+    headers.write_text("order_id,day\n1,2024-01-05\n")
     job.write("a.parquet", orders("1"))
     job.build()
     job.write("b.parquet", orders("2", first_id=2))
-    job.refused("has not been read", command=("run", "--exclude", "int_file_rows"))
+    job.build("--select", "int_file_rows")
+    headers.write_text("order_id,day\n1,2024-01-05\n2,2024-01-05\n")
     job.build()
     assert job.value("select total_orders from daily_sales") == 2
 
