@@ -64,6 +64,12 @@ def without_database(sql: str, database: str) -> str:
     return re.sub(rf'(?<!\.){prefix}(?!{prefix})(?="[^"]*"\.)', "", sql)
 
 
+def for_a_view(sql: str, database: str) -> str:
+    """A view drops the database from a table's name, but not from a text. A schema of the same name needs it."""
+    prefix = re.escape(f"{name(database)}.{name(database)}.")
+    return re.sub(rf'{prefix}"[^"]*"', lambda table: f"query_table({text(table[0])})", without_database(sql, database))
+
+
 class Session:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.connection = connection

@@ -108,6 +108,7 @@ def test_a_schema_named_like_the_database_and_a_model_in_another(own_job):
     assert build_twice(job)["daily_sales"] == "1 days"
     assert job.tuples("from sales.sales.after union all from sales.sales.plain") == [(3,), (3,)]
     assert job.value("select sum(net_revenue) from sales.sales.sales_lines") == 3
+    assert job.tuples("from sales.sales.restatements") == []
     assert job.operation("verify").success
 
 

@@ -18,7 +18,7 @@ from sales_lake.engine.spill import SpillMeter
 from sales_lake.errors import Refusal, needs_extra
 from sales_lake.operations.seeds import load_seed
 from sales_lake.publish.exports import Mart, write_exports
-from sales_lake.sql import digest
+from sales_lake.sql import digest, for_a_view
 
 
 class Materializations(Context):
@@ -122,7 +122,7 @@ class Materializations(Context):
 
     def lazy_view(self, sql: str) -> str:
         """It is bound when it is queried, so that making it opens no file. It outlives a renaming of the database."""
-        model, sql = self.model, self.project.portable(sql)
+        model, sql = self.model, for_a_view(sql, self.run.database)
         kind = self.session.kind_of(model.schema, model.table)
         if kind == "view" and self.state.mark(f"view {model.relation}") == digest(sql):
             return "unchanged"
