@@ -1,9 +1,11 @@
 """Users' own models through the engine's materializations, without dbt."""
 
-from sales_lake.engine.by_file import Scan
+from sales_lake.engine.by_file import Output, Scan
 from sales_lake.engine.by_period import Merge
 from sales_lake.engine.configs import config_of
 from sales_lake.engine.fingerprints import Model, Project
+from sales_lake.engine.readings import Readings
+from sales_lake.engine.scan_sql import ScanSql
 
 # As dbt renders source('lake', 'orders') and batch().
 ORDERS = '(from "main_state".lake_orders)'
@@ -35,9 +37,11 @@ class OwnModels:
 
     def scan(self, name, sql):
         """Returns whether files shared a query."""
-        scan = Scan(self.project, self.lake, self.declare(name, "by_file"), sql)
+        model = self.declare(name, "by_file")
+        output = Output(ScanSql(self.project, self.lake, model, sql), Readings(self.project, model))
+        scan = Scan(self.project, self.lake, [output])
         scan.run(refresh=False, say=print)
-        return scan.analysis.is_batched
+        return scan.is_batched
 
     def rows(self, sql):
         return sorted(self.session.rows(sql), key=repr)
