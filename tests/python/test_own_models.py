@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pyarrow.parquet as pq
 from oracle import orders
@@ -70,6 +71,7 @@ def test_a_deleted_model_and_a_wrong_config_stop_the_build_at_its_start(own_job)
 
     view, exports = folder / "staging/stg_orders.sql", folder / "exports/exports.sql"
     exports.write_text(exports.read_text().replace("'stg_orders',", ""))
+    shutil.rmtree(job.project / "analyses")
     view.rename(job.folder / view.name)
     assert not outcomes(job.refused("needs its model stg_orders to", "Restore"))
     (job.folder / view.name).rename(view)
