@@ -61,7 +61,7 @@ figures as (
     group by day, rollup(path)
 ),
 
--- Files that only expire, or are copied as they were, are no change.
+-- Files that only expire, or move as they were, are no change.
 changed_days as (
     select files.day from figures as files
     where
@@ -72,7 +72,9 @@ changed_days as (
         )
         and not exists (
             select 1 from figures as others
-            where files.is_listed and others.day = files.day and others.counted_figures = files.listed_figures
+            where
+                files.is_listed and others.day = files.day and others.counted_figures = files.listed_figures
+                and others.path is not null and others.listed_figures is distinct from others.counted_figures
         )
 
     intersect

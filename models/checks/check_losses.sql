@@ -25,6 +25,7 @@ present_files as (
         lake.source,
         lake.path,
         lake.size_bytes,
+        lake.modified_at,
         sum(lake.row_count) as row_count,
         bool_and(known.version_id is null) as is_new
     from lake
@@ -37,7 +38,10 @@ present_files as (
 gone_lookups as (
     select
         unvouched.source || ': ' || unvouched.path as path,
-        unvouched.row_count,
+        unvouched.size_bytes / 2 <= (
+            select sum(arrived.size_bytes) from present_files as arrived
+            where arrived.source = unvouched.source and arrived.path != unvouched.path and arrived.is_new
+        ) as may_be_replaced,
         1 << (list_position(cast({{ (settings.lookups or []) | list }} as varchar[]), unvouched.source[8:]) - 1) as lookup_bit
     from unvouched
     anti join present_files
@@ -45,7 +49,9 @@ gone_lookups as (
             unvouched.source = present_files.source and unvouched.path = present_files.path
             and coalesce(2 * present_files.row_count >= unvouched.row_count, 2 * present_files.size_bytes >= unvouched.size_bytes)
     anti join present_files as renamed
-        on unvouched.source = renamed.source and unvouched.size_bytes = renamed.size_bytes and renamed.is_new
+        on
+            unvouched.source = renamed.source and renamed.is_new
+            and unvouched.size_bytes = renamed.size_bytes and unvouched.modified_at = renamed.modified_at
     where starts_with(unvouched.source, 'lookup ')
 ),
 
@@ -141,7 +147,8 @@ successor_days as (
 -- What the successors add to other days was redated, and not lost.
 balance as (
     select
-        sum(days.rows_gone) + (select coalesce(sum(gone_lookups.row_count), 0) from gone_lookups) as rows_gone,
+        (select bool_and(gone_lookups.may_be_replaced is true) is true from gone_lookups) as are_lookups_replaced,
+        sum(days.rows_gone) as rows_gone,
         sum(days.rows_lost) - sum(greatest(0, least(-days.shortfall, coalesce(successor_days.row_count, 0)))) as rows_missing
     from days
     left join successor_days on days.day is not distinct from successor_days.day
@@ -153,7 +160,8 @@ removals as (
         days.*,
         days.rows_lost <= greatest(1, days.kept_rows / 2) as is_day_left,
         is_day_left and balance.rows_missing <= 0 as is_redated,
-        is_day_left and days.rows_lost < 10 and balance.rows_missing <= balance.rows_gone / 10 as is_slight,
+        is_day_left and days.rows_lost < 10
+        and if(days.rows_gone > 0, balance.rows_missing <= balance.rows_gone / 10, balance.are_lookups_replaced) as is_slight,
         days.is_by_expiry or (days.rows_lost > days.kept_rows / 10 and not is_slight) as is_refused
     from days
     cross join balance

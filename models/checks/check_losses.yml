@@ -17,7 +17,7 @@ unit_tests:
       macros:
         sales_lake.earlier: &earlier |
           (select *, '' as source, 'data' as kind, 'kept' as outcome, 'sale' as status, true as is_listed,
-              hash(path) as version_id, 100 as size_bytes, 0 as unmatched from (values
+              hash(path) as version_id, 100 as size_bytes, null as modified_at, 0 as unmatched from (values
               ('here', date '2024-01-05', 20), ('gone', date '2024-01-05', 3), ('here', date '2024-01-06', 20), ('gone', date '2024-01-06', 1)
           ) as files (path, day, row_count))
         earlier: *earlier
@@ -31,7 +31,7 @@ unit_tests:
           select
               unnest([date '2024-01-05', date '2024-01-06']) as day, 'here' as path, 20 as row_count, '' as source,
               'data' as kind, 'kept' as outcome, 'sale' as status, true as is_listed, hash('here') as version_id,
-              100 as size_bytes, 0 as unmatched
+              100 as size_bytes, null as modified_at, 0 as unmatched
     expect:
       rows:
         - {severity: error}

@@ -1,11 +1,13 @@
 """A lake, its settings and its builds over time, beside what the oracle expects of them."""
 
+import re
 from collections import Counter, defaultdict
 from datetime import date
 from decimal import Decimal
 from operator import itemgetter
 
 import oracle
+import oracle_close
 from oracle_customers import groups_of
 from random_lake import COLUMNS, FEED, SERIALS, random_rows
 from random_star import ALL_DAYS, CURRENCIES, CUSTOMERS, Rates, Star
@@ -34,7 +36,15 @@ class History:
         self.job, self.random, self.features, self.settings = job, random, features, job.settings
         self.files, self.forms, self.written, self.serial = {}, {}, 0, random.choice(SERIALS)
         # What the last build that got past the checks took in.
-        self.accepted, self.accepted_headers, self.is_acceptance_known = [], set(), True
+        self.accepted = []
+        self.accepted_files = {}
+        self.accepted_headers = {}
+        self.closed_until = date.min
+        # What the last whole build reported, and whether a partial one may have reported more since.
+        self.reported = {}
+        self.newest_reported = date.min
+        self.was_interrupted = False
+        self.audited_builds = set()
         self.shelves, self.factor, self.blocked = {}, 1, None
         self.choose_settings()
         self.ending = ".csv" if "csv" in features else ".parquet"
@@ -141,6 +151,12 @@ class History:
     def freeze(self):
         self.settings["freeze_before"] = "2024-03-01" if self.frozen_until > date.min else "2024-02-01"
 
+    def map_more(self):
+        if self.random.random() < 0.5:
+            self.settings["columns"]["cost"] = "cost"
+        else:
+            self.settings["columns"]["customer_id"] = "orders.customer_id" if self.star else "customer_id"
+
     def expire(self):
         still_open = {row["path"] for row in self.accepted if row["day"] >= self.frozen_until}
         for path in sorted(({row["path"] for row in self.accepted} - still_open) & set(self.files))[::2]:
@@ -172,14 +188,12 @@ class History:
         self.prepare()
         stop = self.random.choice(STOPS)
         before, after = self.random.choice([("+", ""), ("+", ""), ("+", "+"), ("", "+"), ("", "")])
-        # Only with its parents is it plain what a selection takes in, and a freeze remembers that.
-        before = "+" if "freeze" in self.features else before
-        outcome = self.job.dbt("run", "--select", before + stop + after)
+        flags = ["--full-refresh"] if self.random.random() < 0.2 else []
+        outcome = self.job.dbt("run", *flags, "--select", before + stop + after)
         assert "Traceback" not in outcome.log, outcome.gist
         assert outcome.success or not before or after, outcome.gist
-        if not before or not outcome.success:
-            self.is_acceptance_known = False
-        elif after or stop not in BEFORE_THE_GATE:
+        self.was_interrupted = True
+        if {"int_file_days", "int_gate"} <= set(re.findall(r"OK created .*? \w+\.(\w+) ", outcome.log)):
             self.accept()
 
     # What the oracle expects.
@@ -206,30 +220,70 @@ class History:
     def kept(self):
         if not self.accepted:
             return self.in_the_lake()
-        return [row for row in self.accepted if row["day"] < self.frozen_until] + self.in_the_lake(self.frozen_until)
+        lake = groups_of(self.in_the_lake(), "day")
+        frozen = groups_of([row for row in self.accepted if row["day"] < self.frozen_until], "day")
+        filled = [row for day, rows in frozen.items() for row in self.filled(rows, lake[day])]
+        return filled + self.in_the_lake(self.frozen_until)
+
+    def filled(self, frozen, lake):
+        own = [row for row in lake if row["path"] in {row["path"] for row in frozen}]
+        if oracle_close.can_fill(frozen, lake):
+            return lake
+        return own if oracle_close.can_fill(frozen, own) and self.has_own_files(frozen[0]["day"]) else frozen
+
+    def has_own_files(self, day):
+        """A table lays deliveries out in files of its own, and may have mixed a frozen day's with late ones."""
+        sql = f"select count(distinct mapped_fields) = 1 from main_state.int_gate where day = '{day}'"
+        return not self.store.is_table or self.job.value(sql)
 
     def accept(self):
-        self.accepted, self.is_acceptance_known = self.kept(), True
+        self.accepted = self.kept()
+        self.accepted_files = dict(self.files)
         self.accepted_headers = self.header_files()
+        self.closed_until = self.frozen_until
 
     def header_files(self):
-        return {path for path, rows in self.star.headers.items() if rows} if self.star else set()
+        """The size of each that has rows."""
+        headers = self.star.headers if self.star else {}
+        return {path: (self.star.folder.root / path).stat().st_size for path, rows in headers.items() if rows}
 
-    def worst_loss(self):
-        """The largest share of a reported day's rows that removed or emptied files cost it, net."""
-        reported = [row for row in self.accepted if row["day"] >= self.frozen_until]
-        before, now = Counter(row["day"] for row in reported), Counter(row["day"] for row in self.kept())
+    def has_lost_headers(self):
+        sizes = self.header_files()
+        return any(sizes.get(path, 0) < size / 2 for path, size in self.accepted_headers.items())
+
+    def losses(self):
+        """For each reported open day, the most rows that removed or emptied files can have cost it, and all it had."""
+        reported = [row for row in self.accepted if row["day"] >= max(self.frozen_until, self.closed_until)]
+        before, now = Counter(row["day"] for row in reported), Counter(row["day"] for row in self.in_the_lake())
         gone = Counter(row["day"] for row in reported if not self.store.is_table and not self.files.get(row["path"]))
-        gone = before if self.accepted_headers - self.header_files() else gone
-        return max((min(gone[day], before[day] - now[day]) / before[day] for day in before), default=0)
+        gone = before if self.has_lost_headers() else gone
+        return {day: (min(gone[day], before[day] - now[day]), before[day]) for day in before}
+
+    def may_be_cut(self):
+        """Whether a rewritten file can have lost over half of its open rows, and at least 10."""
+        first_open_day = max(self.frozen_until, self.closed_until)
+        left = {path: len(rows) for path, rows in self.files.items()}
+        if first_open_day > date.min or self.has_lost_headers():
+            left = Counter(row["path"] for row in self.in_the_lake(first_open_day))
+        rewritten = {
+            path: rows for path, rows in self.accepted_files.items() if self.files.get(path) not in (None, [], rows)
+        }
+        cuts = [(len(rows) - left[path], len(rows)) for path, rows in rewritten.items()]
+        return not self.store.is_table and any(cut >= 10 and cut > had / 2 for cut, had in cuts)
+
+    def reopening_loses_rows(self):
+        reopened = Counter(row["day"] for row in self.accepted if self.frozen_until <= row["day"] < self.closed_until)
+        return bool(reopened - Counter(row["day"] for row in self.in_the_lake()))
 
     def prepare(self):
-        """Makes the lake one that must build. The guard against removals stays on unless it has cause to stop."""
+        """Makes the lake one that must build. The guards stay on unless they may have cause to stop."""
         while not any(not row.get("unmatched") for row in self.in_the_lake()):
             self.add(20)
         # Under a freeze, a file that also holds frozen rows may take no open row with it.
         limit = 0 if self.frozen_until > date.min else 0.1
-        self.settings["allow_removals"] = self.worst_loss() > limit or not self.is_acceptance_known
+        has_lost = any(lost > had * limit for lost, had in self.losses().values())
+        self.settings["allow_removals"] = has_lost or self.may_be_cut() or self.reopening_loses_rows()
+        self.settings["allow_reopening"] = self.frozen_until < self.closed_until
 
     def check(self):
         self.prepare()
@@ -237,6 +291,7 @@ class History:
         self.accept()
         oracle.assert_job(self.job, self.accepted)
         self.check_audit()
+        self.check_restatements()
         if self.frozen_until > date.min:
             self.check_frozen_changes()
 
@@ -258,6 +313,33 @@ class History:
             assert dict(self.job.tuples("select lookup, sum(row_count) from unmatched_keys group by 1")) == Counter(
                 missed
             )
+
+    def check_restatements(self):
+        """Since the last whole build, the audit explains every change up to the newest day that it had reported."""
+        cells = oracle_close.revenue_by_cell(oracle.marts(self.accepted, self.settings)["daily_sales"][1].items())
+        before, after = (
+            {key: net for key, net in each.items() if key[0] <= self.newest_reported} for each in (self.reported, cells)
+        )
+        expected = oracle_close.changes(before, after)
+        by_day = Counter()
+        for (day, _, _), change in expected.items():
+            by_day[day,] += change
+
+        def since(relation):
+            rows = [row for row in self.job.rows(f"from {relation}") if row["build_id"] not in self.audited_builds]
+            assert self.was_interrupted or all(row["day"] <= self.newest_reported for row in rows)
+            return [row for row in rows if row["day"] <= self.newest_reported]
+
+        restatements = since("restatements")
+        assert oracle_close.added_up(since("restated_sales"), "day", "category", "country") == expected
+        assert oracle_close.added_up(restatements, "day") == oracle_close.changes({}, by_day)
+        assert by_day.keys() <= {(row["day"],) for row in restatements}
+
+        self.reported = cells
+        self.newest_reported = self.job.value("select max(day) from main_state.int_day_history")
+        assert self.newest_reported >= max(day for day, _, _ in cells)
+        self.audited_builds = {build_id for (build_id,) in self.job.tuples("select build_id from build_runs")}
+        self.was_interrupted = False
 
     def check_frozen_changes(self):
         """A day that gained rows is reported, and none whose rows are as they were."""

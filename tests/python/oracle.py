@@ -115,6 +115,10 @@ def priced(row, settings):
 def kept_rows(files, settings, rates=None, since=date.min):
     """A kept row carries all that the settings made of it, so that a frozen one outlives them."""
     kept, mapped = [], settings.get("columns") or {}
+    roles = {"quantity": "units", "cost": "cost", "customer_id": "customer"}
+    fields = {column for role, column in roles.items() if role in mapped} | {*(settings.get("measures") or {})}
+    fields |= {f"by {name}" for name in settings.get("dimensions") or {}}
+    fields |= {"order_id"} if settings.get("row_is") == "line" else set()
     for path, row in included_rows(files, settings):
         day = local_day(row, path, settings.get("timezone") or "UTC")
         if is_waiting(row) or row["amount"] is None or not row["amount"].is_finite() or day is None or day < since:
@@ -124,7 +128,7 @@ def kept_rows(files, settings, rates=None, since=date.min):
             continue
         made = {"path": path, "day": day, "month": day.replace(day=1), "gross": gross, "discount": discount}
         made |= {"rate": rate, "is_sale": gross >= 0, "is_line": settings.get("row_is") == "line"}
-        made |= {"customer": row["customer_id"] if "customer_id" in mapped else None}
+        made |= {"customer": row["customer_id"] if "customer_id" in mapped else None, "fields": fields}
         made |= {f"by {name}": row[name] for name in settings.get("dimensions") or {}}
         made |= {name: row[name] or Decimal(0) for name in settings.get("measures") or {}}
         for column, role in (("units", "quantity"), ("cost", "cost")):
@@ -166,8 +170,9 @@ def respelled(rows):
 
 
 def total(rows, column):
-    values = [row[column] for row in rows if row.get(column) is not None]
-    return sum(values) if values else None
+    """Null if any row lacks the field."""
+    values = [row.get(column) for row in rows]
+    return None if None in values else sum(values)
 
 
 def metrics(rows, measures=()):
@@ -277,15 +282,19 @@ def assert_job(job, kept):
     assert not (exports / "sales_customers.parquet").exists()
 
 
-def assert_sales_lines(job, kept, since=date.min):
-    """The view has just the kept rows, and their money to within a rounding of each."""
+def assert_sales_lines(job, kept):
+    """The view has just those rows, and their money to within a rounding of each."""
     columns = ["total_lines", "net_revenue", "units", "cost", *(job.settings.get("measures") or {})]
     sums = ", ".join(f"sum({column}) as {column}" for column in columns)
-    sql = f"select day, category, country, count(*) as n, {sums} from sales_lines where day >= '{since}' group by all"
+    cell = "lower(category) as category, lower(country) as country"
+    sql = f"select day, {cell}, is_frozen, count(*) as n, {sums} from sales_lines group by all"
     expected = {}
-    for key, rows in groups_of(respelled(converted(kept, job.settings)), "day", *CELL).items():
-        if key[0] >= since:
-            figures = metrics(rows, columns[4:])
-            leeway = len(rows) * Decimal("2e-6") if job.settings.get("rates") else 0
-            expected[key] = {"n": len(rows)} | {name: pytest.approx(figures[name], abs=leeway) for name in columns}
+    for (day, *names), rows in groups_of(respelled(converted(kept, job.settings)), "day", *CELL).items():
+        figures = metrics(rows, columns[4:])
+        leeway = len(rows) * Decimal("2e-6") if job.settings.get("rates") else 0
+        values = {"n": len(rows), "is_frozen": str(day) < (job.settings.get("freeze_before") or "")}
+        values |= {name: pytest.approx(figures[name], abs=leeway) for name in columns}
+        expected[day, *map(str.lower, names)] = values
     assert_mart("sales_lines", job.rows(sql), ("day", *CELL), expected)
+    spellings = "select category, country from {} where day in (select day from sales_lines where not is_frozen)"
+    assert set(job.tuples(spellings.format("sales_lines"))) == set(job.tuples(spellings.format("daily_sales")))

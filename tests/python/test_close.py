@@ -12,7 +12,9 @@ from test_docs import blocks, run
 FEBRUARY = "2024-02-01"
 MONTHS = "select month(month), net_revenue from monthly_totals where level = 'all' order by 1"
 RESTATED = "select day(day), category, old_net_revenue, new_net_revenue from restated_sales order by all"
-CUSTOMERS = "select month(month), active_customers, new_customers, returning_customers from monthly_customers order by 1"
+CUSTOMERS = (
+    "select month(month), active_customers, new_customers, returning_customers from monthly_customers order by 1"
+)
 PRODUCTS = {
     "lookups": {"products": {"source": "products.csv", "key": "product"}},
     "columns": {"category": "products.category"},
@@ -57,7 +59,8 @@ def test_a_freeze_moves_back_only_with_consent(job):
     for command in (("build",), ("build", "--full-refresh"), ("run", "--select", "int_gate+")):
         job.refused("Set it to 2024-02-01", "sales_allow_reopening", command=command, freeze_before=None)
     job.refused("is 2024-01-01", freeze_before="2024-01-01", allow_removals=True)
-    assert not job.dbt("retry", freeze_before=None).success
+    job.refused("already", command=("run",), columns={"amount": "error('already')"}, row_is="order")
+    assert "sales_allow_reopening" in job.dbt("retry", freeze_before=None).log
     # Consent that never reached the gate is not kept.
     job.build("--select", "+int_findings", freeze_before=None, allow_reopening=True)
     job.refused("sales_allow_reopening", command=("run", "--select", "int_gate+"), freeze_before=None)
@@ -213,7 +216,9 @@ def test_a_moved_product_shows_by_category_and_a_refused_one_nowhere(job):
     assert "Restated 1 day(s) by +0.00 net, and 20.00 moved between categories or countries" in log
     assert "10.00 moved between" in log
     assert job.tuples(RESTATED) == [(6, "books", 20, 0), (6, "toys", 0, 20)]
-    assert job.tuples("select moved_net_revenue, unnest(changes, recursive := true) from frozen_changes order by 2") == [
+    assert job.tuples(
+        "select moved_net_revenue, unnest(changes, recursive := true) from frozen_changes order by 2"
+    ) == [
         (10, "books", "US", 10, 0),
         (10, "toys", "US", 0, 10),
     ]

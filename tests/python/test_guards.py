@@ -12,6 +12,8 @@ def test_currencies_are_not_added_up(job):
     job.settings |= {"row_is": "order", "columns": {"amount": "amount / 100"}}
     job.write("a.parquet", [order("10000", CurrencyCode="usd"), order("1500000", order_id=2, CurrencyCode="JPY")])
     job.refused("JPY", "USD", "sales_currency", command=("run",))
+    for remedy in ({"filter": "CurrencyCode = 'usd'"}, {"columns": {"currency": "null"}}):
+        job.build("--select", "+int_findings", **remedy)
     (job.folder / "rates.csv").write_text("day,currency,rate\n2023-12-28,jpy,0.0068\n")
     job.settings |= {"currency": "usd", "rates": {"source": "rates.csv"}}
     job.refused("no rate for JPY on 2024-01-05", "max_age_days", command=("run",))
@@ -55,6 +57,7 @@ def test_a_freeze_loses_no_hours_and_ignores_touched_files(job):
     assert "frozen day" not in job.build()
     january.rename(job.folder / "expired")
     job.refused("An expired file also holds rows on or after sales_freeze_before", command=("run",))
+    job.build("--select", "+int_findings", allow_removals=True)
 
     job.write(january, [order(order_id=id, order_date=moments[1]) for id in range(2)])
     assert "1 frozen day(s)" in job.build()

@@ -22,7 +22,9 @@ PLANS = [
     ("iceberg measures currencies", "interrupt"),
     ("line csv star customers currencies", "repeat_key"),
     ("line freeze edits", "half_compaction"),
-    ("line feed macro", "interrupt"),
+    ("line feed macro", "visit_demo"),
+    ("freeze line", "reopen"),
+    ("freeze csv", "cut_short"),
 ]
 SHARES = {"line": 0.5, "feed": 0.35, "measures": 0.6, "customers": 0.6, "currencies": 0.5, "star": 0.45}
 SHARES |= {"versioned": 0.5, "large": 0.3, "freeze": 0.5, "macro": 0.2, "edits": 0.08}
@@ -48,6 +50,9 @@ class Accidents:
         history = self.history
         conditions = {
             "interrupt": True,
+            "visit_demo": True,
+            "reopen": "freeze" in history.features,
+            "cut_short": not history.store.is_table,
             "rerun": not history.store.is_table,
             "half_compaction": not history.store.is_table,
             "unmount": not history.store.is_table,
@@ -57,7 +62,8 @@ class Accidents:
             "unmount_headers": history.star,
             "repeat_key": history.star,
         }
-        return ["interrupt", *(name for name, is_possible in conditions.items() if is_possible)]
+        possible = [name for name, is_possible in conditions.items() if is_possible]
+        return possible + [name for name in possible if name in ("interrupt", "reopen")]
 
     def interrupt(self):
         self.history.add()
@@ -65,6 +71,29 @@ class Accidents:
         if self.history.star:
             self.history.star.change_dimensions()
         self.history.interrupt()
+
+    def visit_demo(self):
+        job = self.history.job
+        job.use_a_small_demo()
+        job.build("--select", "+stg_orders", source="demo")
+        job.settings = self.settings
+
+    def reopen(self):
+        history = self.history
+        self.settings["freeze_before"] = history.random.choice([None, "2023-04-01"])
+        history.check_refused("sales_allow_reopening")
+        if history.reopening_loses_rows():
+            history.check_refused("Reopening would cost", allow_reopening=True, allow_removals=False)
+        history.check()
+
+    def cut_short(self):
+        history = self.history
+        path = history.add(60)
+        history.check()
+        open_rows = sum(row["path"] == path for row in history.in_the_lake(history.frozen_until))
+        history.put(path, history.files[path][:3], history.forms[path])
+        if open_rows >= 13:
+            history.check_refused(f"(such as {path}), and no other file has them", allow_removals=False)
 
     def large_file(self):
         for path, rows in self.history.files.items():
@@ -96,8 +125,9 @@ class Accidents:
         for path in replaced:
             history.delete(path)
 
-    def check_loss(self):
-        if self.history.worst_loss() > 0.1:
+    def check_loss(self, unsure_days):
+        """It must stop where a day loses most of its rows, and no new ones can be taken for them."""
+        if any(lost > max(1, had / 2) and day not in unsure_days for day, (lost, had) in self.history.losses().items()):
             self.history.check_refused("SALES_ALLOW_REMOVALS=true", allow_removals=False)
         else:
             self.history.check()
@@ -106,11 +136,12 @@ class Accidents:
         history = self.history
         folder = folder_of(history.random.choice(history.accepted)["path"])
         away = {path: rows for path, rows in history.files.items() if folder_of(path) == folder}
-        history.fill(history.new_path("mounted/"), 20)
+        new = history.fill(history.new_path("mounted/"), 20)
         for path in away:
             (history.job.lake / path).rename(history.job.folder / path.replace("/", "-"))
             del history.files[path]
-        self.check_loss()
+        zone = self.settings["timezone"]
+        self.check_loss({oracle.local_day(row, new, zone) for row in history.meant_files()[new]})
         for path, rows in away.items():
             (history.job.folder / path.replace("/", "-")).rename(history.job.lake / path)
             history.files[path] = rows
@@ -120,7 +151,8 @@ class Accidents:
         path = max(star.headers, key=lambda path: len(star.headers[path]))
         (star.folder.root / path).rename(self.history.job.folder / "away")
         rows = star.headers.pop(path)
-        self.check_loss()
+        # An order whose older header takes over is not lost.
+        self.check_loss(self.history.losses() if star.is_versioned else ())
         (self.history.job.folder / "away").rename(star.folder.root / path)
         star.headers[path] = rows
 
@@ -166,6 +198,8 @@ def live(history):
     if "freeze" in features:
         history.freeze()
         history.expire()
+        if random.random() < 0.4:
+            history.map_more()
     # Some builds have no other change, which could hide that a lookup, a rate or a macro went unseen.
     events = random.choices(steps, k=random.choice([0, 3, 3]) if star or history.rates or history.shelves else 3)
     if star:
@@ -199,7 +233,7 @@ def test_marts_equal_the_oracle_after_every_build(request, monkeypatch, seed):
     live(history)
     history.check()
 
-    oracle.assert_sales_lines(job, history.accepted, history.frozen_until)
+    oracle.assert_sales_lines(job, history.in_the_lake())
     # verify knows the rules as they are shipped.
     if seed % 3 == 2 and "edits" not in features:
         outcome = job.operation("verify")

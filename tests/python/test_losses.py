@@ -51,6 +51,7 @@ def test_files_that_are_replaced_under_new_names(job):
     trials = Trials(job)
     trials.passes({"quiet.parquet": None, "new.parquet": cancelled(quiet[:1]) + quiet[1:]})
     trials.passes({"quiet.parquet": None, "new.parquet": paid(1, JANUARY_6, 1) + quiet[1:]})
+    trials.passes({"quiet.parquet": None}, freeze_before="2024-02-01")
     trials.passes({"month.parquet": None, "new.parquet": month[1:]})
     # Half of the parts have landed; the next day's file has one late row; the oldest day fell out of a download.
     trials.stops({"quiet.parquet": None, "new.parquet": quiet[:3]}, "3 of their 6 rows")
@@ -78,6 +79,12 @@ def test_a_feed_may_drop_its_old_versions(job):
     job.settings |= {"unique_key": "order_id", "version": "version"}
     job.write("a.parquet", [order(version=version) for version in range(30)])
     Trials(job).passes({"a.parquet": [order(version=29)]})
+
+    job.settings |= {"unique_key": None, "version": None}
+    job.refused("Build once without sales_freeze_before", command=CHECKS, freeze_before="2024-02-01")
+    job.build()
+    job.build(freeze_before="2024-02-01")
+    assert job.gross == 10
 
 
 def test_a_lookups_file_is_blamed_only_for_the_rows_that_it_strands(job):

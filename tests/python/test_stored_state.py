@@ -112,6 +112,7 @@ def test_format_1_of_order_rows_survives_a_failed_and_a_killed_migration(job, mo
     assert job.gross_by("channel") == {"web": 156, "shop": 20}
     assert job.tuples("select old_net_revenue, new_net_revenue from restatements") == [(4, 8)]
     assert job.rows("from frozen_changes") == []
+    assert job.tuples("select category, old_net_revenue, new_net_revenue from restated_sales") == [(None, 4, 8)]
 
 
 def test_format_1_of_a_feed_keeps_every_version(job):
@@ -141,6 +142,26 @@ def test_format_2_keeps_frozen_money_and_looked_up_values(job):
         ("7", 2, 70),
         ("8", 1, 4),
     ]
+    moved = "select category, old_net_revenue, new_net_revenue from restated_sales where category is not null"
+    assert sorted(job.tuples(moved)) == [("books", 10, 0), ("toys", 0, 10)]
+
+
+def test_format_1_with_a_day_that_is_now_rejected(job):
+    """a.parquet has 1 on 30 December 1899, 2 in January and 4 in February. Nothing was frozen."""
+    unpack(job, "format_1_of_1899")
+    outcome = job.run("sales-lake", "docs")
+    assert not outcome.success and "Run `sales-lake build` first" in outcome.log and "Traceback" not in outcome.log
+    job.build()
+    assert job.value(f"select sum(net_revenue) from '{job.folder}/export/daily_sales.parquet'") == 6
+    assert job.tuples("select year(day), category, old_net_revenue, new_net_revenue from restated_sales") == [
+        (1899, "books", 1, 0)
+    ]
+
+
+@pytest.mark.parametrize("name", ["format_1_orders", "format_2"])
+def test_an_upgrade_learns_the_freeze(job, name):
+    unpack(job, name, **(STAR if name == "format_2" else SETTINGS))
+    job.refused("The days before 2024-02-01 are frozen", freeze_before=None, allow_removals=True)
 
 
 def test_state_in_a_newer_format_is_refused(job):

@@ -166,4 +166,5 @@ def this_build(context: Context) -> Build:
         freeze_before=max(filter(None, (settings.freeze_before, context.frozen_before)), default=None),
         daily_sales=context.project.named("daily_sales").relation,
         allow_removals=settings.allow_removals,
+        day_history=context.earlier("int_day_history"),
     )

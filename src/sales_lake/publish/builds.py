@@ -27,6 +27,7 @@ class Build:
     freeze_before: date | None
     daily_sales: str  # that mart's SQL name
     allow_removals: bool
+    day_history: str | None = None  # the SQL name of all that this database has reported
 
     @property
     def owner(self) -> Owner:

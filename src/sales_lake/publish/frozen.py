@@ -43,6 +43,10 @@ def keep_frozen_days(
         # The same lake, by its figures. The days before its first file can only have been kept by a freeze.
         limits.append(min(built))
     lost = sorted(day for day, figures in published.items() if day < max(limits) and built.get(day) != figures)
+    if lost and not owner and build.day_history:
+        # Figures that this database once reported came from it, and its own guards let them change.
+        reported = set(connection.sql(f"select day, total_lines, net_revenue from {build.day_history}").fetchall())
+        lost = [day for day in lost if (day, *published[day]) not in reported]
     if lost:
         flag = " and --full-refresh" if owner and owner.allow_removals else ""
         raise Refusal(
