@@ -3,7 +3,7 @@
 -- These are not exported, but a failed test on any of them holds the exports back too.
 {%- for model_name in [
     'stg_orders', 'sales_lines', 'sales_customers',
-    'build_runs', 'frozen_changes', 'lake_files', 'rejected_rows', 'restatements', 'unmatched_keys',
+    'build_runs', 'frozen_changes', 'lake_files', 'rejected_rows', 'restated_sales', 'restatements', 'unmatched_keys',
 ] %}
 -- depends_on: {{ ref('sales_lake', model_name) }}
 {%- endfor %}

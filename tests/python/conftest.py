@@ -17,6 +17,7 @@ for name in list(os.environ):
 
 def pytest_addoption(parser):
     parser.addoption("--histories", type=int, default=6, help="random histories in the property test")
+    parser.addoption("--large", action="store_true", help="every random history takes the paths of a large lake")
     parser.addoption("--slow", action="store_true", help="also run the tests that take long, or fetch packages")
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
 

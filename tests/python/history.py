@@ -27,7 +27,25 @@ CHOICES = {
 }
 MEASURES = {"tip": {"sql": "tip", "is_money": True}, "weight": {"sql": "weight", "is_money": False}}
 BEFORE_THE_GATE = ["int_file_summaries", "int_file_rows", "int_repeated_keys", "int_file_days", "int_findings"]
-STOPS = [*BEFORE_THE_GATE, "int_gate", "int_spanning_orders", "int_accepted_sales", "int_order_counts", "daily_sales"]
+STOPS = [
+    *BEFORE_THE_GATE,
+    "int_gate",
+    "int_spanning_orders",
+    "int_accepted_sales",
+    "int_row_counts",
+    "int_block_counts",
+    "daily_sales",
+]
+# With these, a few rows take every path that a large lake takes.
+AS_IF_LARGE = {
+    "lake.LARGE_LOOKUP_ROWS": 0,
+    "by_file.ROWS_FOR_A_THREAD": 8,
+    "by_file.ROWS_FOR_A_QUERY": 10,
+    "by_period.LARGE_ROWS": 0,
+    "by_key.KEYS_AT_ONCE": 8,
+    "blocks.LEAST_ROWS_IN_A_BATCH": 0,
+    "blocks.LEAST_ROWS_FOR_A_BITMAP": 0,
+}
 SALES = "{{ source('lake', 'sales') }}"
 
 
@@ -53,8 +71,8 @@ class History:
         is_star = "star" in features
         self.star = Star(job, random, self.ending, "versioned" in features, bool(self.rates)) if is_star else None
         if "large" in features:
-            monkeypatch.setattr("sales_lake.engine.lake.LARGE_LOOKUP_ROWS", 0)
-            monkeypatch.setattr("sales_lake.engine.by_file.ROWS_FOR_A_THREAD", 1)
+            for threshold, value in AS_IF_LARGE.items():
+                monkeypatch.setattr(f"sales_lake.engine.{threshold}", value)
         if "macro" in features:
             self.settings["columns"]["category"] = f"shelf({self.settings['columns'].get('category', 'category')})"
             self.edit_macro()

@@ -27,7 +27,7 @@ PLANS = [
     ("freeze csv", "cut_short"),
 ]
 SHARES = {"line": 0.5, "feed": 0.35, "measures": 0.6, "customers": 0.6, "currencies": 0.5, "star": 0.45}
-SHARES |= {"versioned": 0.5, "large": 0.3, "freeze": 0.5, "macro": 0.2, "edits": 0.08}
+SHARES |= {"versioned": 0.5, "large": 0.5, "freeze": 0.5, "macro": 0.2, "edits": 0.08}
 
 
 def pytest_generate_tests(metafunc):
@@ -217,6 +217,8 @@ def test_marts_equal_the_oracle_after_every_build(request, monkeypatch, seed):
     random = Random(seed)
     features, accident = (set(PLANS[seed][0].split()), PLANS[seed][1]) if seed < len(PLANS) else (None, None)
     features = draw_features(random) if features is None else features
+    if request.config.getoption("--large"):
+        features.add("large")
     job = request.getfixturevalue("own_job" if "edits" in features else "job")
     history = History(job, random, features, monkeypatch)
     for count in (24, 8, None, None, None, None):

@@ -10,6 +10,7 @@ from sales_lake.bridge.materializations import Materializations
 from sales_lake.engine import blocks
 from sales_lake.engine.acceptance import id_fields
 from sales_lake.engine.accepted_lookups import accept_lookups, over_accepted_lookups
+from sales_lake.engine.configs import LazyView
 from sales_lake.engine.repeats import Repeats
 from sales_lake.errors import Refusal
 from sales_lake.operations import advise, demo, reread, verify
@@ -61,7 +62,7 @@ class Engine(Materializations):
         return ""
 
     def lazy_view(self, sql: str) -> str:
-        if self.model.meta.get("lookups") == "accepted":
+        if self.model.config_as(LazyView).lookups == "accepted":
             sql = over_accepted_lookups(self.state, sql)
         return super().lazy_view(sql)
 

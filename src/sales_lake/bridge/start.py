@@ -120,7 +120,8 @@ def record_start(context: Context) -> None:
     if context.is_package:
         pointer = Path(run.config.project_target_path, POINTER)
         pointer.parent.mkdir(parents=True, exist_ok=True)
-        pointer.write_text(json.dumps({"database": os.path.abspath(context.target["path"]), "state": state.schema}))
+        database = session.value("select path from duckdb_databases() where database_name = current_database()")
+        pointer.write_text(json.dumps({"database": os.path.abspath(database), "state": state.schema}))
 
 
 def list_lake(context: Context) -> None:

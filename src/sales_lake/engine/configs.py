@@ -70,6 +70,8 @@ class ByKey(Config):
 class LazyView(Config):
     # A view over the lake changes just when these models do.
     follows: tuple[str, ...] = ()
+    # It reads the lake through the lookups that last passed the gate.
+    lookups: Literal["accepted"] | None = None
 
 
 class Seed(Config):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from sales_lake.engine.configs import ByFile, Config, LazyView, OnChange
 from sales_lake.engine.roles import PREFIX, missing
@@ -39,11 +39,6 @@ class Model:
     def is_merged(self) -> bool:
         """Whether the engine merges it, and so has a record of its contents."""
         return isinstance(self.config, OnChange)
-
-    @property
-    def meta(self) -> Mapping[str, Any]:
-        """The checked config, by its keys."""
-        return self.config.model_dump(exclude_defaults=True)
 
     def config_as(self, kind: type[AnyConfig]) -> AnyConfig:
         assert isinstance(self.config, kind)

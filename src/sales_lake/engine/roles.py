@@ -42,6 +42,7 @@ ROLES = {
     "int_customer_months": Role("count customers", is_needed=False, is_through_gate=True),
     "lake_files": Role("record what became of each file"),
     "frozen_changes": Role("warn of changes to frozen days"),
+    "restated_sales": Role("say what a build restated"),
     "daily_sales": Role("check the exports"),
     "daily_breakdown": Role("verify the marts", is_needed=False),
     "sales_summary": Role("say when the summary's window is empty"),

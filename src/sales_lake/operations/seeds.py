@@ -3,6 +3,7 @@
 import csv
 from pathlib import Path
 
+from sales_lake.engine.configs import Seed
 from sales_lake.engine.fingerprints import Model
 from sales_lake.errors import Refusal
 from sales_lake.sql import Session, values
@@ -24,7 +25,7 @@ def read_seed(file: Path, headers: list[str]) -> list[list[str | None]]:
 
 
 def load_seed(session: Session, seed: Model, file: Path) -> int:
-    headers = seed.meta["headers"]
+    headers = list(seed.config_as(Seed).headers)
     rows = read_seed(file, headers)
     session.run(f"create or replace table {seed.relation} as {values(dict.fromkeys(headers, 'VARCHAR'), rows)}")
     return len(rows)
