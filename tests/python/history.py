@@ -43,6 +43,8 @@ AS_IF_LARGE = {
     "by_file.ROWS_FOR_A_QUERY": 10,
     "by_period.LARGE_ROWS": 0,
     "by_key.KEYS_AT_ONCE": 8,
+    "blocks.SHIFT": 3,
+    "blocks.IDS_IN_A_BLOCK": 8,
     "blocks.LEAST_ROWS_IN_A_BATCH": 0,
     "blocks.LEAST_ROWS_FOR_A_BITMAP": 0,
 }

@@ -11,11 +11,13 @@ from sales_lake.engine.configs import CONFIGS, PUBLIC_KEYS, Config
 from sales_lake.engine.roles import PREFIX, ROLES, role_of
 
 SHORTCUTS = {
-    **dict.fromkeys(("int_file_summaries", "int_file_rows"), "1 files"),
+    "int_file_summaries": "1 files",
     "int_accepted_sales": "1 days",
     # Orders are counted a month at a time, so all of January's days follow.
     **dict.fromkeys(("daily_sales", "daily_breakdown", "int_daily_totals"), "31 days"),
-    **dict.fromkeys(("monthly_sales", "monthly_breakdown", "int_order_counts", "int_customer_months"), "1 months"),
+    **dict.fromkeys(
+        ("monthly_sales", "monthly_breakdown", "int_row_counts", "int_block_counts", "int_customer_months"), "1 months"
+    ),
 }
 
 
