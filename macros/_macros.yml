@@ -55,6 +55,12 @@ macros:
     description: The first day of a day's month.
   - name: divide
     description: An exact division, to 6 places.
+  - name: divide_rates
+    description: One exchange rate divided by another, exactly, to 12 places.
+  - name: quiet_days
+    description: "`sales_quiet_days` as a list of dates."
+  - name: name_missing_data
+    description: Prints the days that the tests of missing data found.
   - name: converted
     description: Money times a rate, to 6 places. With no rate, the money as it is.
   - name: statuses

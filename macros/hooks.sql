@@ -8,6 +8,7 @@
 
 {% macro end_build(results) %}
     {% do sales_lake.engine().end_build(results) if sales_lake.is_building() %}
+    {% do sales_lake.name_missing_data(results) if execute %}
 {% endmacro %}
 
 

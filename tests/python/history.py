@@ -251,10 +251,9 @@ class History:
         included = [row for _, row in oracle.included_rows(self.meant_files(), self.settings)]
         assert sum(file["rows_waiting"] for file in audit) == sum(map(oracle.is_waiting, included))
         if self.star and not self.settings.get("unique_key"):
-            # A row with no header has no store to look for.
-            missed = [
-                name for row in included for name in row["unmatched"] if name != "stores" or not oracle.is_waiting(row)
-            ]
+            # A null key is not unmatched, and a row with no header has no store.
+            keys = {name: column for name, column, _ in self.star.lookups()}
+            missed = [name for row in included for name in row["unmatched"] if row[keys[name]] is not None]
             assert dict(self.job.tuples("select lookup, sum(row_count) from unmatched_keys group by 1")) == Counter(
                 missed
             )
