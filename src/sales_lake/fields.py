@@ -1,9 +1,9 @@
 """The one list of fields. The reader, the summaries, the merges, restatements and `verify` all loop over it."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from sales_lake.settings import MARGIN_COLUMNS, Settings
+from sales_lake.settings import MARGIN_COLUMNS, Settings, SourceSettings
 
 Kind = Literal["time", "id", "dimension", "currency", "number", "version", "condition"]
 
@@ -28,6 +28,14 @@ class Sum:
     shown_as: str = ""
 
 
+class LookupBit(NamedTuple):
+    """What stands for a lookup in the column `unmatched` of a source's rows."""
+
+    source: str
+    lookup: str
+    bit: int
+
+
 class Fields:
     def __init__(self, settings: Settings) -> None:
         columns = settings.columns
@@ -46,7 +54,8 @@ class Fields:
         def mapped(name: str, kind: Kind, default: str | None = None) -> Field:
             return Field(name, kind, (columns.get(name, default or name),))
 
-        discount = columns.get("discount_amount", columns.get("discount_rate", "discount_rate"))
+        usual_discount = "null" if settings.row_is == "return" else "discount_rate"
+        discount = columns.get("discount_amount", columns.get("discount_rate", usual_discount))
         self.all = [
             mapped("order_date", "time"),
             mapped("order_id", "id"),
@@ -89,8 +98,34 @@ class Fields:
             *self.measures,
         ]
         self.mapped_sums = [each for each in self.sums if each.is_mapped]
+        # What it gives the summaries beyond a day, a category and a country.
+        self.columns = [*(each.column for each in self.mapped_sums), *self.dimensions]
         # Even a constant costs time to group by, so those that nothing sets are left out.
         self.cell = ["day", "category", "country", "status_code", *self.dimensions, "currency"]
         self.cell += ["cost_currency"] * settings.maps("cost_currency") + ["unmatched"] * bool(settings.lookups)
         # In the breakdowns, a dimension keeps its name where a metric has the same.
         self.breakdown_margins = [name for name in MARGIN_COLUMNS if name not in settings.dimensions]
+
+
+class MartFields(Fields):
+    """The fields of all sources together, as the models after the scan see them."""
+
+    def __init__(self, settings: Settings, sources: list[SourceSettings]) -> None:
+        super().__init__(settings)
+        self.has_sources = bool(settings.sources)
+        self.by_source = {source.name: Fields(source) for source in sources}
+        self.separates_customers = settings.shared_customers is False and self.has_sources
+        # The column of the cells that each further level groups by.
+        self.levels = {level: f"dimension_{level}" for level in settings.levels if level in settings.dimensions}
+        if self.has_sources:
+            self.levels["source"] = "source"
+        feeds = [self.by_source[source.name] for source in sources if source.is_change_feed]
+        self.feed_sums = [each for each in self.mapped_sums if any(each.column in feed.columns for feed in feeds)]
+        self.lookups = [
+            LookupBit(source.name, lookup, 2**position)
+            for source in sources
+            for position, lookup in enumerate(source.lookups)
+        ]
+
+    def sources_with(self, column: str) -> list[str]:
+        return [name for name, fields in self.by_source.items() if column in fields.columns]

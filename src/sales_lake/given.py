@@ -5,15 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-from pydantic import ValidationError
-
 from sales_lake.errors import Refusal
-from sales_lake.settings import SHAPING, Settings, as_mapping
+from sales_lake.sales_sources import combined
+from sales_lake.settings import SHAPING, Settings, as_mapping, validate
 
 ENVIRONMENT_ONLY = ("database", "lock_wait", "lake_is_stateless")
 # What the ci target leaves aside: always, and unless it has a lake of the user's own to build.
 REAL_PLACES = ("source", "export", "iceberg_catalog", "freeze_before", "max_days_late")
-LAKE_MAPPING = (*(key for key in SHAPING if key != "timezone"), "as_of")
+LAKE_MAPPING = (*(key for key in SHAPING if key != "timezone"), "levels", "as_of")
 DEMO_COLUMNS, DEMO_DIMENSIONS = ("quantity", "cost", "customer_id"), ("product", "channel")
 
 
@@ -31,9 +30,14 @@ def read_settings(var: Callable[[str, None], Any], environment: Mapping[str, str
 def checked(given_as_json: str, target: str) -> Settings:
     given = json.loads(given_as_json)
     settings = validated(for_ci(given) if target == "ci" else given)
-    if not settings.is_demo:
-        return settings
-    # The demo lake describes itself. Its further columns are optional, as a lake on disk may predate them.
+    if settings.is_demo:
+        settings = for_the_demo(settings)
+    check_levels(settings)
+    return settings
+
+
+def for_the_demo(settings: Settings) -> Settings:
+    """The demo lake describes itself. Its further columns are optional, as a lake on disk may predate them."""
     return settings.model_copy(
         update={
             "columns": {key: key for key in DEMO_COLUMNS} | settings.columns,
@@ -45,22 +49,36 @@ def checked(given_as_json: str, target: str) -> Settings:
 
 
 def overridden(settings: Settings, variables: Mapping[str, Any]) -> Settings:
+    """A unit test has one source and no further level, whatever the project has."""
+    settings = settings.model_copy(update={"sources": {}, "levels": ()})
     given = {key: variables[f"sales_{key}"] for key in Settings.model_fields if f"sales_{key}" in variables}
     parsed = validated({key: value for key, value in given.items() if value != ""})
     return settings.model_copy(update={key: getattr(parsed, key) for key in given})
 
 
 def for_ci(given: dict[str, Any]) -> dict[str, Any]:
-    has_fixtures = "ci_source" in given
-    aside = REAL_PLACES + (() if has_fixtures or given.get("source", "demo") == "demo" else LAKE_MAPPING)
+    sources = as_mapping(given.get("sources") or {})
+    entries = [each for each in sources.values() if isinstance(each, dict)] if isinstance(sources, dict) else []
+    has_fixtures = any("ci_source" in each for each in entries or [given])
+    is_demo = given.get("source", "demo") == "demo" and not sources
+    aside = REAL_PLACES + (() if has_fixtures or is_demo else LAKE_MAPPING)
     kept = {key: value for key, value in given.items() if key not in aside}
-    if has_fixtures:
-        kept |= {"source": given["ci_source"], "allow_removals": True}
-        if isinstance(lookups := as_mapping(kept.get("lookups")), dict):
-            kept["lookups"] = {name: with_fixture(table, f"The lookup {name}") for name, table in lookups.items()}
-        if "rates" in kept:
-            kept["rates"] = with_fixture(as_mapping(kept["rates"]), "sales_rates")
-    return kept
+    if not has_fixtures:
+        return kept
+    kept = with_fixture_lookups(kept) | {"allow_removals": True}
+    if "rates" in kept:
+        kept["rates"] = with_fixture(as_mapping(kept["rates"]), "sales_rates")
+    if isinstance(sources, dict) and sources:
+        fixtures = {name: with_fixture(entry, f"The source {name}") for name, entry in sources.items()}
+        return kept | {"sources": {name: with_fixture_lookups(entry) for name, entry in fixtures.items()}}
+    return kept | {"source": given["ci_source"]}
+
+
+def with_fixture_lookups(given: Any) -> Any:
+    lookups = as_mapping(given.get("lookups")) if isinstance(given, dict) else None
+    if not isinstance(lookups, dict):
+        return given
+    return given | {"lookups": {name: with_fixture(table, f"The lookup {name}") for name, table in lookups.items()}}
 
 
 def with_fixture(table: Any, title: str) -> Any:
@@ -73,17 +91,14 @@ def with_fixture(table: Any, title: str) -> Any:
 
 
 def validated(given: dict[str, Any]) -> Settings:
-    try:
-        return Settings(**given)
-    except ValidationError as error:
-        first = error.errors()[0]
-        key, *within = map(str, first["loc"])
-        if within:
-            reason = first["msg"].removeprefix("Value error, ")
-            raise Refusal(f"sales_{key} is wrong at {'.'.join(within)}: {reason}.") from None
-        # A URL may hold credentials, so it is not repeated.
-        shown = "" if "://" in str(given[key]) else f', not "{given[key]}"'
-        raise Refusal(f"sales_{key} must be {Settings.model_fields[key].description}{shown}.") from None
+    return combined(validate(Settings, given))
+
+
+def check_levels(settings: Settings) -> None:
+    known = [*settings.dimensions, *["source"] * bool(settings.sources)]
+    for level in settings.levels:
+        if level not in known:
+            raise Refusal(f"sales_levels names {level}, which is no dimension. Map it in sales_dimensions.")
 
 
 def misspelt_names(project_vars: Iterable[str], environment: Iterable[str]) -> Iterator[str]:

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from sales_lake.database import open_database, open_storage
-from sales_lake.engine.state import FORMAT, State
+from sales_lake.engine.state import FORMAT, REPORTED_SETTINGS, SCHEMAS, State
 from sales_lake.errors import Refusal, needs_extra
 from sales_lake.project import database_and_state
 from sales_lake.sql import Session, name, text
@@ -32,8 +32,8 @@ def read_database() -> duckdb.DuckDBPyConnection:
     state = State(Session(connection), schema)
     if state.session.kind_of(schema, "marks"):
         present = set(state.session.column("select schema_name from duckdb_schemas()"))
-        schemas = ",".join(name(each) for each in state.mark("schemas", []) if each in present) or "main"
-        zone = state.mark("reported settings", {}).get("sales_timezone", "UTC")
+        schemas = ",".join(name(each) for each in SCHEMAS.get(state) if each in present) or "main"
+        zone = REPORTED_SETTINGS.get(state).get("sales_timezone", "UTC")
         state.session.run(f"set search_path = {text(schemas)}; set timezone = {text(zone)}")
     return connection
 

@@ -3,10 +3,10 @@
 import re
 import zoneinfo
 from datetime import date, datetime, timedelta
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 import yaml
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from sales_lake.errors import Refusal
 from sales_lake.redaction import holds_credentials
@@ -25,8 +25,16 @@ WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", 
 SHAPING = (
     *("columns", "dimensions", "measures", "lookups", "optional_columns", "unique_key", "version", "is_deleted"),
     *("filter", "row_is", "amount_is", "currency", "rates", "csv", "exclude", "timezone", "freeze_before"),
+    *("sources", "shared_customers"),
 )
-LIMITS = {"dimensions": 32, "measures": 32, "lookups": 12}
+# What an entry of sales_sources takes.
+SOURCE_KEYS = (
+    *("source", "ci_source", "exclude", "csv", "columns", "dimensions", "measures", "optional_columns", "filter"),
+    *("row_is", "amount_is", "timezone", "unique_key", "version", "is_deleted", "lookups"),
+)
+# The name of the source that sales_source gives.
+ONLY_SOURCE = "sales"
+LIMITS = {"dimensions": 32, "measures": 32, "lookups": 12, "sources": 100, "levels": 8}
 
 
 def as_sql(value: object) -> object:
@@ -100,10 +108,13 @@ Public = Annotated[str, AfterValidator(without_credentials)]
 Place = Annotated[Public, matching(f"{ON_S3}|{LOCAL}")]
 Source = Annotated[Public, matching(f"{ON_S3}|{IN_ICEBERG}|{LOCAL}")]
 Currency = Annotated[str, matching(r"\w+"), AfterValidator(str.upper)]
+Zone = Annotated[str, AfterValidator(known_zone)]
+Lower = Annotated[str, AfterValidator(str.lower)]
 Name = Annotated[str, matching(r"[A-Za-z_][\w-]*")]
 Size = Annotated[str, matching(r"(?i)[1-9]\d*(\.\d+)? ?[KMGT]i?B|0\.\d*[1-9]\d* ?[GT]i?B")]
 
 SOURCE = "a local path, s3://bucket/prefix or iceberg://catalog/namespace.table"
+ZONE = "an IANA zone such as Europe/Berlin"
 EXPRESSIONS = "a mapping of names to SQL expressions"
 SIZE, NAME, DAYS = "a size such as 512MB or 4GB", "a name made of letters, digits, _ and -", "a whole number of days"
 
@@ -132,6 +143,8 @@ class Lookup(SideTable):
     version: Sql | None = None
     is_deleted: Sql | None = None
     optional: bool | None = None
+    valid_from: Sql | None = None
+    valid_to: Sql | None = None
 
     @model_validator(mode="after")
     def check(self) -> Self:
@@ -139,6 +152,8 @@ class Lookup(SideTable):
             raise ValueError("match needs one expression for each column of key")
         if self.is_deleted and not self.version:
             raise ValueError("is_deleted needs version")
+        if self.valid_to and not self.valid_from:
+            raise ValueError("valid_to needs valid_from")
         return self
 
 
@@ -162,6 +177,7 @@ Measures = dict[str, Annotated[Measure, BeforeValidator(lambda it: it if isinsta
 
 class Settings(Frozen):
     source: Source | None = Field(None, description=SOURCE)
+    sources: Annotated[dict[str, dict[str, Any]], Mapped] = Field({}, description="a mapping of names to {source}")
     ci_source: Place | None = Field(None, description="a local path")
     export: Place | None = Field(None, description="a local path or s3://bucket/prefix")
     exclude: str | None = Field(None, description="a regular expression")
@@ -170,17 +186,17 @@ class Settings(Frozen):
     columns: Annotated[dict[str, Sql], Mapped] = Field({}, description=EXPRESSIONS)
     dimensions: Annotated[dict[str, Sql], Mapped] = Field({}, description=EXPRESSIONS)
     measures: Annotated[Measures, Mapped] = Field({}, description=EXPRESSIONS)
+    levels: Annotated[tuple[Lower, ...], BeforeValidator(as_list)] = Field((), description="a list of dimensions")
+    shared_customers: bool | None = Field(None, description="true or false")
     lookups: Annotated[dict[str, Lookup], Mapped] = Field({}, description="a mapping of names to {source, key}")
     optional_columns: SqlList = Field((), description="a list of columns")
     unique_key: SqlList = Field((), description="an expression, or a list of them")
     version: Sql | None = Field(None, description="an expression")
     is_deleted: Sql | None = Field(None, description="a condition")
     filter: Sql | None = Field(None, description="a condition")
-    row_is: Literal["order", "line"] | None = Field(None, description="order or line")
+    row_is: Literal["order", "line", "return"] | None = Field(None, description="order, line or return")
     amount_is: Literal["gross", "net"] = Field("gross", description="gross or net")
-    timezone: Annotated[str, AfterValidator(known_zone)] = Field(
-        "UTC", description="an IANA zone such as Europe/Berlin"
-    )
+    timezone: Zone = Field("UTC", description=ZONE)
     currency: Currency | None = Field(None, description="a currency code such as EUR")
     rates: Annotated[Rates, Mapped] | None = Field(None, description="a mapping with a source")
 
@@ -217,7 +233,7 @@ class Settings(Frozen):
 
     @property
     def is_demo(self) -> bool:
-        return self.source in (None, "demo")
+        return self.source in (None, "demo") and not self.sources
 
     @property
     def is_change_feed(self) -> bool:
@@ -248,6 +264,10 @@ class Settings(Frozen):
     @model_validator(mode="after")
     def check(self) -> Self:
         self.check_names()
+        if self.sources:
+            if self.source:
+                raise Refusal(f"Give sales_source or sales_sources. To keep its history, list it as {ONLY_SOURCE}.")
+            return self  # The other rules are for each source, which is checked as SourceSettings.
         columns, is_feed = self.columns, self.is_change_feed
         rules = {
             'sales_columns needs sales_row_is: "order" if each row is a whole order, "line" if an order can have '
@@ -286,6 +306,8 @@ class Settings(Frozen):
             "dimensions": MART_COLUMNS,
             "measures": (*MART_COLUMNS, *MARGIN_COLUMNS, "month", *self.dimensions),
             "lookups": (),
+            "sources": (),
+            "levels": ("all", "category", "country"),
         }
         for setting, limit in LIMITS.items():
             names = getattr(self, setting)
@@ -295,3 +317,35 @@ class Settings(Frozen):
                 if name in taken[setting] or not re.fullmatch(r"[^\W\d]\w*", name):
                     others = f", and none of {', '.join(taken[setting])}" if taken[setting] else ""
                     raise Refusal(f'sales_{setting} cannot have the name "{name}". Use letters, digits and _{others}.')
+
+
+class SourceSettings(Settings):
+    """The settings as one source of sales has them."""
+
+    name: str = ONLY_SOURCE
+    # Whether it is an entry of sales_sources.
+    is_named: bool = False
+    # Where its unzoned times are, if that is not sales_timezone.
+    local_zone: Zone | None = Field(None, description=ZONE)
+
+    @property
+    def is_of_returns(self) -> bool:
+        return self.row_is == "return"
+
+
+AnySettings = TypeVar("AnySettings", bound=Settings)
+
+
+def validate(kind: type[AnySettings], given: dict[str, Any]) -> AnySettings:
+    try:
+        return kind(**given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key, *within = map(str, first["loc"])
+        if within:
+            reason = first["msg"].removeprefix("Value error, ")
+            raise Refusal(f"sales_{key} is wrong at {'.'.join(within)}: {reason}.") from None
+        setting = "timezone" if key == "local_zone" else f"sales_{key}"
+        # A URL may hold credentials, so it is not repeated.
+        shown = "" if "://" in str(given[key]) else f', not "{given[key]}"'
+        raise Refusal(f"{setting} must be {kind.model_fields[key].description}{shown}.") from None

@@ -9,14 +9,16 @@ from typing import Any
 import duckdb
 
 from sales_lake.bridge.run import Run, model_of
-from sales_lake.engine.acceptance import Acceptance
+from sales_lake.engine.acceptance import ACCEPTANCE
 from sales_lake.engine.fingerprints import Model, Project
 from sales_lake.engine.lake import Lake
-from sales_lake.engine.side_tables import update_side_tables
+from sales_lake.engine.lakes import Lakes
 from sales_lake.engine.state import State
 from sales_lake.errors import Refusal
-from sales_lake.fields import Fields
+from sales_lake.fields import MartFields
 from sales_lake.given import overridden, read_settings, validated
+from sales_lake.reader.mapping import Mapping as ParsedMapping
+from sales_lake.sales_sources import naming_source, sources_of
 from sales_lake.settings import Settings
 from sales_lake.sources import absolute
 from sales_lake.sql import Session, text
@@ -39,8 +41,22 @@ class Context:
         return self.run.settings
 
     @cached_property
-    def fields(self) -> Fields:
-        return Fields(self.settings)
+    def mappings(self) -> list[ParsedMapping]:
+        """One for each source. They are parsed once in a run."""
+        is_usual = self.settings is self.run.settings
+        if is_usual and self.run.mappings:
+            return self.run.mappings
+        mappings = []
+        for source in sources_of(self.settings):
+            with naming_source(source):
+                mappings.append(ParsedMapping(self.session, source))
+        if is_usual:
+            self.run.mappings = mappings
+        return mappings
+
+    @cached_property
+    def fields(self) -> MartFields:
+        return MartFields(self.settings, [mapping.settings for mapping in self.mappings])
 
     @cached_property
     def model(self) -> Model:
@@ -50,10 +66,16 @@ class Context:
     def project(self) -> Project:
         return Project(self.state, self.run.models, self.run.build_id)
 
-    @cached_property
-    def root(self) -> str:
-        demo = f"{self.target['path'].removesuffix('.duckdb')}_demo_lake"
-        return absolute(demo if self.settings.is_demo else str(self.settings.source))
+    @property
+    def demo_root(self) -> str:
+        return absolute(f"{self.target['path'].removesuffix('.duckdb')}_demo_lake")
+
+    def root_of(self, source: Settings) -> str:
+        return self.demo_root if self.settings.is_demo else absolute(str(source.source))
+
+    @property
+    def roots(self) -> list[str]:
+        return [self.root_of(mapping.settings) for mapping in self.mappings]
 
     @property
     def demo_orders(self) -> int:
@@ -61,7 +83,7 @@ class Context:
 
     @property
     def source_name(self) -> str:
-        return "demo" if self.settings.is_demo else self.root
+        return "demo" if self.settings.is_demo else ", ".join(self.roots)
 
     @property
     def export_folder(self) -> str:
@@ -73,22 +95,28 @@ class Context:
     def frozen_before(self) -> date | None:
         """The freeze that the gate last accepted, whatever this run's settings say."""
         has_state = self.session.kind_of(str(self.state.schema), "marks")
-        return Acceptance.read(self.state).frozen_before if has_state else None
+        return ACCEPTANCE.get(self.state).frozen_before if has_state else None
 
     @cached_property
-    def lake(self) -> Lake:
-        return Lake(self.state, self.run.storage, self.settings, self.root)
+    def lakes(self) -> Lakes:
+        return self.lakes_in(self.state)
 
-    def scratch_lake(self, with_side_tables: bool = True) -> Lake:
-        """The lake as it is now, described in temporary tables."""
+    def lakes_in(self, state: State) -> Lakes:
+        return Lakes([Lake(state, self.run.storage, each, self.root_of(each.settings)) for each in self.mappings])
+
+    def scratch_state(self) -> State:
         self.use_zone()
         state = State(self.session, None)
         state.create()
-        lake = Lake(state, self.run.storage, self.settings, self.root)
-        lake.list_sales()
+        return state
+
+    def scratch_lakes(self, with_side_tables: bool = True) -> Lakes:
+        """The sources as they are now, described in temporary tables."""
+        lakes = self.lakes_in(self.scratch_state())
+        lakes.list_sales()
         if with_side_tables:
-            update_side_tables(lake)
-        return lake
+            lakes.update_side_tables()
+        return lakes
 
     def use_zone(self) -> None:
         self.session.run(f"set session timezone = {text(self.settings.timezone)}")

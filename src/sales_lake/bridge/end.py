@@ -13,10 +13,15 @@ import duckdb
 from sales_lake.bridge import spark
 from sales_lake.bridge.context import Context
 from sales_lake.bridge.start import set_stage
+from sales_lake.engine.datasets import shown_path
+from sales_lake.engine.fingerprints import MERGED
+from sales_lake.engine.marks import Mark
 from sales_lake.errors import Refusal
 from sales_lake.sql import digest, text
 
 MOST_DAYS_SHOWN = 5
+# A digest of the frozen changes that a build last warned of.
+TOLD_CHANGES = Mark("frozen changes", str)
 
 
 def end_build(context: Context, results: list[Any]) -> None:
@@ -93,7 +98,10 @@ def warn(context: Context) -> None:
     session, named = context.session, context.project.named
     for severity, problem, path, reason, is_new in session.rows(f"""
         select severity, problem, path, reason,
-            path in (select path from {context.state["files"]} where version_id in ({read_now(context)}))
+            path in (
+                select {shown_path("source", "path")} from {context.state["files"]}
+                where version_id in ({read_now(context)})
+            )
         from {named("int_findings").relation} order by problem
     """):
         context.warn(with_sample(context, problem, is_new and path, reason), severity == "warning" or is_new)
@@ -108,9 +116,8 @@ def tell_frozen_changes(context: Context) -> None:
         select day, frozen_net_revenue - lake_net_revenue, moved_net_revenue, frozen_rows, lake_rows, changes
         from {relation} order by day
     """)
-    is_news = context.state.mark("frozen changes") != digest(changes)
-    if is_news:
-        context.state.set_mark("frozen changes", digest(changes))
+    is_news = TOLD_CHANGES.get(context.state) != digest(changes)
+    TOLD_CHANGES.set(context.state, digest(changes))
     if not changes:
         return
     days, excesses, moves, *_ = zip(*changes, strict=True)
@@ -173,7 +180,7 @@ def summarise(context: Context, files_read: int, rows_read: int, seconds: float,
             count(distinct version_id) filter (is_listed and kind != 'data'),
             coalesce(sum(row_count) filter (is_kept), 0), coalesce(sum(net_amount) filter (is_kept), 0),
             min(day) filter (is_kept), max(day) filter (is_kept)
-        from (select *, is_counted and outcome = 'kept' as is_kept from {named("int_gate").relation} where source = '')
+        from (select *, is_counted and outcome = 'kept' as is_kept from {named("int_gate").relation} where role = 'sales')
     """)
     exports = (
         f" and {context.export_folder}"
@@ -181,7 +188,7 @@ def summarise(context: Context, files_read: int, rows_read: int, seconds: float,
         else " (exports are written by a whole `dbt build`, after the tests)"
     )
     lines = [
-        f"Lake:    {'the demo lake, ' if settings.is_demo else ''}{context.root}",
+        f"Lake:    {'the demo lake, ' if settings.is_demo else ''}{', '.join(context.roots)}",
         f"Files:   {files_read:,} read, {data_files - files_read:,} skipped as unchanged, {other_files:,} ignored",
         f"Rows:    {rows_read:,} read; the marts cover {rows:,}" + (f" from {first} to {last}" if first else ""),
         f"Revenue: {money(context, net)} net",
@@ -189,8 +196,8 @@ def summarise(context: Context, files_read: int, rows_read: int, seconds: float,
         f"Results: {context.target['path']}{exports}",
         *restated_lines(context),
     ]
-    summary = context.state.mark(f"merged {named('sales_summary').relation}", {})
-    if last and summary.get("rows") == 0:
+    summary = MERGED.get(context.state, named("sales_summary").relation)
+    if last and summary.digest and summary.rows == 0:
         lines.append(
             f"sales_summary is empty: its window starts on {settings.window_first_day} and holds no sales. "
             f"Set sales_as_of (the last day with sales is {last}) or sales_window_days."

@@ -7,11 +7,11 @@ from typing import Any
 from sales_lake import machine
 from sales_lake.bridge import end, freeze, start
 from sales_lake.bridge.materializations import Materializations
-from sales_lake.engine import blocks
+from sales_lake.engine import blocks, datasets, repeats
 from sales_lake.engine.acceptance import id_fields
 from sales_lake.engine.accepted_lookups import accept_lookups, over_accepted_lookups
 from sales_lake.engine.configs import LazyView
-from sales_lake.engine.repeats import Repeats
+from sales_lake.engine.state import CAUSES, REPORTED_SETTINGS
 from sales_lake.errors import Refusal
 from sales_lake.operations import advise, demo, reread, verify
 from sales_lake.sources import absolute
@@ -20,6 +20,7 @@ from sales_lake.sql import name, patterns
 
 class Engine(Materializations):
     quote = staticmethod(name)
+    shown_path = staticmethod(datasets.shown_path)
     block_of = staticmethod(blocks.block_of)
     bitmap_of = staticmethod(blocks.bitmap_of)
 
@@ -49,7 +50,7 @@ class Engine(Materializations):
 
     def probe_repeats(self) -> str:
         with self.working():
-            Repeats(self.lake, self.project.named("int_file_days").relation).probe()
+            repeats.probe_repeats(self.lakes.each, self.project.named("int_file_days").relation)
         return ""
 
     def refuse_findings(self) -> str:
@@ -58,7 +59,7 @@ class Engine(Materializations):
 
     def accepted(self) -> str:
         freeze.record_acceptance(self)
-        accept_lookups(self.state, list(self.settings.lookups))
+        accept_lookups(self.state, self.lakes.each)
         return ""
 
     def lazy_view(self, sql: str) -> str:
@@ -66,20 +67,24 @@ class Engine(Materializations):
             sql = over_accepted_lookups(self.state, sql)
         return super().lazy_view(sql)
 
-    def mapped_fields(self) -> list[str]:
-        fields = self.fields
-        ids = id_fields(self.settings.columns, fields.is_line, fields.has_customers)
-        return sorted([*(each.column for each in fields.mapped_sums), *fields.dimensions, *ids])
+    def mapped_fields(self) -> dict[str, list[str]]:
+        """By source."""
+        found = {}
+        for mapping in self.mappings:
+            fields = mapping.fields
+            ids = id_fields(mapping.settings.columns, fields.is_line, fields.has_customers)
+            found[mapping.settings.name] = sorted([*fields.columns, *ids])
+        return found
 
     def causes(self) -> list[str]:
         """What has changed, other than files of sales, since days were last reported."""
         if not self.session.kind_of(str(self.state.schema), "marks"):
             return []
-        before, now = self.state.mark("reported settings", {}), self.settings.shaping()
+        before, now = REPORTED_SETTINGS.get(self.state), self.settings.shaping()
         changed = [key for key in now if before and (before.get(key) or None) != (now[key] or None) and key in before]
         if (now["sales_freeze_before"] or "") >= (before.get("sales_freeze_before") or ""):
             changed = [key for key in changed if key != "sales_freeze_before"]  # Freezing more restates nothing.
-        return sorted({*changed, *self.state.mark("causes", [])})
+        return sorted({*changed, *CAUSES.get(self.state)})
 
     def reported(self) -> str:
         """Keeps the rows behind this build's reports, in their transaction."""
@@ -92,26 +97,28 @@ class Engine(Materializations):
             """,
             self.run.build_id,
         )
-        for mark, value in {"reported settings": self.settings.shaping(), "causes": []}.items():
-            if self.state.mark(mark) != value:
-                self.state.set_mark(mark, value)
+        REPORTED_SETTINGS.set(self.state, self.settings.shaping())
+        CAUSES.set(self.state, [])
         return ""
 
     def lake_now(self, view: str) -> str:
-        lake = self.scratch_lake(with_side_tables=view == "lake_sales")
-        return f"({lake.all_sales_rows() if view == 'lake_sales' else lake.all_raw_rows(view == 'lake_batch')})"
+        lakes = self.scratch_lakes(with_side_tables=view == "lake_sales")
+        return f"({lakes.all_sales_rows() if view == 'lake_sales' else lakes.all_raw_rows(view == 'lake_batch')})"
 
     def newest_file_time(self) -> int | None:
-        """In microseconds since 1970."""
-        files = self.lake.listings.look_at(self.lake.source).files
-        return max((file.modified_us for file in files if file.kind == "data"), default=None)
+        """Of the source whose newest file is the oldest, in microseconds since 1970."""
+        newest = []
+        for lake in self.lakes.each:
+            files = lake.listings.look_at(lake.dataset).files
+            newest.append(max((file.modified_us for file in files if file.kind == "data"), default=0))
+        return min(newest)
 
     @property
     def is_built(self) -> bool:
         return bool(self.session.kind_of(str(self.state.schema), "lake_sales"))
 
     def partition_keys(self) -> list[str]:
-        return self.lake.partition_keys() if self.is_built else []
+        return self.lakes.partition_keys() if self.is_built else []
 
     @property
     def can_analyse(self) -> bool:
@@ -119,7 +126,7 @@ class Engine(Materializations):
         return self.jinja["flags"].WHICH != "generate" and bool(self.earlier("stg_orders")) and self.is_built
 
     def file_patterns(self) -> str:
-        sql = f"select location from ({self.lake.listings.files()}) where row_count > 0 order by path"
+        sql = f"select location from {self.state['files']} where role = 'sales' and row_count > 0 order by all"
         return patterns(self.session.column(sql) if self.can_analyse else [])
 
     def analyzed_plan(self, query: str) -> str:
@@ -129,10 +136,10 @@ class Engine(Materializations):
         return str(self.session.rows(f"explain (analyze, format json) {query}")[0][1])
 
     def verify(self, first_day: object, last_day: object) -> None:
-        marts = self.built("daily_sales"), self.built("daily_breakdown")
+        marts = verify.Marts(*map(self.built, verify.Marts._fields))
         # Frozen days keep their figures on purpose.
         first_open_day = max(as_day(first_day), self.frozen_before or self.settings.freeze_before or date.min)
-        self.say(verify.verify(self.scratch_lake(), *marts, first_open_day, as_day(last_day)))
+        self.say(verify.verify(self.scratch_lakes().each, self.fields, marts, first_open_day, as_day(last_day)))
 
     def reread(self, first_day: object, last_day: object) -> None:
         count = reread.reread(
@@ -141,18 +148,17 @@ class Engine(Materializations):
         self.say(f"The next build will read {count:,} file(s) again.")
 
     def check_files(self) -> None:
-        reread.check_files(self.scratch_lake(with_side_tables=False), self.say)
+        reread.check_files(self.scratch_lakes(with_side_tables=False).each, self.say)
 
     def advise(self, minutes: object) -> None:
-        self.use_zone()
-        for line in advise.advise(self.lake, self.source_name, minutes):
+        for line in advise.advise(self.lakes_in(self.scratch_state()), self.state, self.source_name, minutes):
             self.say(line)
 
     def add_demo_orders(self) -> None:
         if not self.settings.is_demo:
             raise Refusal("add_demo_orders writes only to the demo lake, and sales_source names another.")
-        demo.write_demo_lake(self.session, self.root, self.demo_orders, self.say)
-        self.say(demo.add_demo_orders(self.session, self.root))
+        demo.write_demo_lake(self.session, self.demo_root, self.demo_orders, self.say)
+        self.say(demo.add_demo_orders(self.session, self.demo_root))
 
 
 def as_day(given: object) -> date:

@@ -2,7 +2,7 @@
 
 from sales_lake.bridge.context import Context
 from sales_lake.bridge.run import model_of
-from sales_lake.engine.acceptance import Acceptance
+from sales_lake.engine.acceptance import ACCEPTANCE, Acceptance
 from sales_lake.errors import Refusal
 
 GATE = "model.sales_lake.int_gate"
@@ -65,13 +65,12 @@ def forget_demo(context: Context, accepted: Acceptance) -> Acceptance:
     for name in models:
         context.session.run(f"drop table if exists {context.project.named(name).relation}")
     forgotten = Acceptance(has_real_history=accepted.has_real_history)
-    forgotten.write(context.state)
+    ACCEPTANCE.set(context.state, forgotten)
     return forgotten
 
 
 def record_acceptance(context: Context) -> None:
     settings = context.settings
-    before = Acceptance.read(context.state)
+    before = ACCEPTANCE.get(context.state)
     now = Acceptance(settings.freeze_before, settings.is_demo, before.has_real_history or not settings.is_demo)
-    if now != before:
-        now.write(context.state)
+    ACCEPTANCE.set(context.state, now)

@@ -9,14 +9,16 @@ from typing import Any
 from sales_lake.bridge import spark
 from sales_lake.bridge.context import Context
 from sales_lake.bridge.run import model_of
-from sales_lake.bridge.scans import leave_for_scan, scan_of
-from sales_lake.bridge.start import list_lake, set_stage, this_build
+from sales_lake.bridge.scans import leave_for_scan, scans_of
+from sales_lake.bridge.start import PROGRESS, Progress, list_lake, set_stage, this_build
+from sales_lake.engine.by_file import Scan, run_scans
+from sales_lake.engine.state import VIEW
+from sales_lake.sales_sources import naming_source
 from sales_lake.engine.by_key import Ranking
 from sales_lake.engine.by_period import Merge
 from sales_lake.engine.configs import STAGES, ByFile, ByKey
 from sales_lake.engine.contested import ContestedKeys
 from sales_lake.engine.roles import SCANS, check_roles, role_of
-from sales_lake.engine.side_tables import update_side_tables
 from sales_lake.engine.spill import SpillMeter
 from sales_lake.errors import Refusal, needs_extra
 from sales_lake.operations.seeds import load_seed
@@ -58,7 +60,7 @@ class Materializations(Context):
             if not run.finished.issuperset(SCANS):
                 raise Refusal(f"The lake has not been read in full in this run. {remedy}")
         elif needed:
-            stage, settings = (run.stage, None) if run.stage else self.state.mark("stage", ["listed", None])
+            stage, settings = Progress(run.stage) if run.stage else PROGRESS.get(self.state)
             if STAGES.index(stage) < STAGES.index(needed):
                 raise Refusal(
                     f"The lake was listed again, and has not been read and passed by the gate since. {remedy}"
@@ -84,22 +86,26 @@ class Materializations(Context):
             return f"read with {scan_name}"
         list_lake(self)
         with self.working():
-            scan = scan_of(self, sql)
-            if not scan.own.sql.is_raw:
+            scans = scans_of(self, sql)
+            if not scans[0].own.sql.is_raw:
                 self.prepare_sales(refresh)
-            count = scan.run(refresh, self.say)
-            for output in scan.outputs:
-                if output.sql.model == self.project.named("int_file_rows"):
-                    ContestedKeys(self.project, self.lake).settle(partial(scan.fetch, output))
-        return f"{count:,} files" if scan.is_batched else f"{count:,} files, one at a time"
+            count = run_scans(scans, refresh, self.say)
+            for scan in scans:
+                self.settle_contested_keys(scan)
+        return f"{count:,} files" if all(scan.is_batched for scan in scans) else f"{count:,} files, one at a time"
+
+    def settle_contested_keys(self, scan: Scan) -> None:
+        for output in scan.active:
+            if output.sql.model == self.project.named("int_file_rows"):
+                with naming_source(scan.lake.settings):
+                    ContestedKeys(self.project, scan.lake).settle(partial(scan.fetch, output))
 
     def prepare_sales(self, refresh: bool) -> None:
         """The lookups, the rates and the view over the whole lake, once in a run."""
-        lake = self.lake
         with self.run.lock:
             if not self.run.is_prepared:
-                update_side_tables(lake, self.run.build_id, self.earlier("int_file_summaries"), refresh)
-                lake.write_view("lake_sales", lake.fingerprint(is_raw=False), lake.all_sales_rows)
+                self.lakes.update_side_tables(self.run.build_id, self.earlier("int_file_summaries"), refresh)
+                self.lakes.write_sales_view()
                 self.run.is_prepared = True
 
     def by_key(self, sql: str, refresh: bool) -> str:
@@ -109,7 +115,7 @@ class Materializations(Context):
         else:
             if not self.run.is_listed:
                 set_stage(self, "listed")
-            files = ContestedKeys(self.project, self.lake).compared()
+            files = " union all ".join(ContestedKeys(self.project, lake).compared() for lake in self.lakes.each)
         with self.working():
             return f"{Ranking(self.project, self.model, sql, files).run(refresh, spark.shuffle(self)):,} files"
 
@@ -129,11 +135,11 @@ class Materializations(Context):
         """It is bound when it is queried, so that making it opens no file. It outlives a renaming of the database."""
         model, sql = self.model, for_a_view(sql, self.run.database)
         kind = self.session.kind_of(model.schema, model.table)
-        if kind == "view" and self.state.mark(f"view {model.relation}") == digest(sql):
+        if kind == "view" and VIEW.get(self.state, model.relation) == digest(sql):
             return "unchanged"
         self.session.run(f"drop {kind or 'view'} if exists {model.relation}")
         self.session.run(f"create view {model.relation} with (defer_binding) as {sql}\n")
-        self.state.set_mark(f"view {model.relation}", digest(sql))
+        VIEW.set(self.state, digest(sql), model.relation)
         return "replaced"
 
     def load_seed(self) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 from sales_lake.engine.configs import Config, config_of
 from sales_lake.engine.fingerprints import Model
 from sales_lake.engine.spark.cluster import Cluster
+from sales_lake.reader.mapping import Mapping as ParsedMapping
 from sales_lake.settings import Settings
 from sales_lake.sources import Storage
 
@@ -31,6 +32,7 @@ class Run:
         self.database: str = context["target"]["database"]
         self.lock = threading.RLock()
         self.settings: Settings | None = None
+        self.mappings: list[ParsedMapping] = []
         self.finished: set[str] = set()
         self.stage: str | None = None
         self.is_listed = self.is_prepared = self.is_exported = False

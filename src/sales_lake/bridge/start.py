@@ -4,12 +4,15 @@ import json
 import os
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from sales_lake.bridge.context import Context
 from sales_lake.bridge.freeze import check_freeze, forget_demo
 from sales_lake.bridge.run import model_of
-from sales_lake.engine.acceptance import Acceptance
+from sales_lake.engine.acceptance import ACCEPTANCE
+from sales_lake.engine.marks import Mark
 from sales_lake.engine.migrations import open_state
+from sales_lake.engine.state import SCHEMAS
 from sales_lake.errors import Refusal
 from sales_lake.given import misspelt_names
 from sales_lake.operations.demo import write_demo_lake
@@ -21,6 +24,16 @@ from sales_lake.settings import Settings
 from sales_lake.sql import digest
 
 
+class Progress(NamedTuple):
+    """How far the last listing has come, and a digest of the settings that it was made under."""
+
+    stage: str = "listed"
+    settings: str | None = None
+
+
+PROGRESS = Mark("stage", Progress)
+
+
 def start_build(context: Context) -> None:
     arguments, session, state = context.jinja["invocation_args_dict"], context.session, context.state
     if arguments.get("empty") or arguments.get("sample"):
@@ -29,9 +42,9 @@ def start_build(context: Context) -> None:
             "--target ci`; in another project add `--exclude package:sales_lake+`."
         )
     check_names(context)
-    context.lake.mapping.check()
+    _ = context.mappings  # A mistake in one is refused before anything is written.
     open_state(state)
-    accepted = Acceptance.read(state)
+    accepted = ACCEPTANCE.get(state)
     has_read_real_data = session.value(f"""
         select arg_max(source, started_at) != 'demo' from {state["builds"]}
         where status = 'success' or source != 'demo' and files_read is distinct from 0
@@ -72,12 +85,15 @@ def check_names(context: Context) -> None:
 
 
 def check_places(context: Context, holds_real_data: bool) -> None:
-    settings, root, export = context.settings, f"{context.root}/", f"{context.export_folder}/"
-    if export.startswith(root) and not re.search("(^|/)[._]", export[len(root) :]) and not settings.exclude:
-        raise Refusal(
-            f"The export folder {export} is inside the lake, where the marts would be read as sales. "
-            "Point sales_export elsewhere."
-        )
+    settings = context.settings
+    export = f"{context.export_folder}/"
+    for lake in context.lakes.each:
+        below = export.removeprefix(f"{lake.root}/")
+        if below != export and not re.search("(^|/)[._]", below) and not lake.settings.exclude:
+            raise Refusal(
+                f"The export folder {export} is inside the lake, where the marts would be read as sales. "
+                "Point sales_export elsewhere."
+            )
     if settings.iceberg_catalog == "local" and os.environ.get("SALES_LAKE_IS_STATELESS"):
         raise Refusal("sales_iceberg_catalog: local would vanish with the worker. With --state, name a remote catalog.")
     risks = {
@@ -88,7 +104,7 @@ def check_places(context: Context, holds_real_data: bool) -> None:
         "this database was built from a real lake": holds_real_data,
     }
     for reason, is_at_risk in risks.items():
-        if is_at_risk and settings.source is None and context.target["name"] != "ci":
+        if is_at_risk and settings.source is None and not settings.sources and context.target["name"] != "ci":
             raise Refusal(
                 f'sales_source is not set, and {reason}. Set sales_source to your lake, or to "demo" for the demo lake.'
             )
@@ -115,8 +131,7 @@ def record_start(context: Context) -> None:
     schemas = list(
         dict.fromkeys(context.project.named(name).schema for name in ("daily_sales", "lake_files", "stg_orders"))
     )
-    if state.mark("schemas") != schemas:
-        state.set_mark("schemas", schemas)
+    SCHEMAS.set(state, schemas)
     if context.is_package:
         pointer = Path(run.config.project_target_path, POINTER)
         pointer.parent.mkdir(parents=True, exist_ok=True)
@@ -126,23 +141,21 @@ def record_start(context: Context) -> None:
 
 def list_lake(context: Context) -> None:
     """Once in a run."""
-    run, lake = context.run, context.lake
+    run = context.run
     with run.lock:
         if run.is_listed:
             return
         if context.settings.is_demo:
-            write_demo_lake(context.session, context.root, context.demo_orders, context.say)
+            write_demo_lake(context.session, context.demo_root, context.demo_orders, context.say)
         set_stage(context, "listed")
-        lake.list_sales(context.jinja["flags"].FULL_REFRESH, context.earlier("int_gate"))
-        lake.write_view(
-            "lake_orders", digest(lake.dialect.zone, sorted(lake.dialect.optional)), lambda: lake.all_raw_rows(False)
-        )
+        context.lakes.list_sales(context.jinja["flags"].FULL_REFRESH, context.earlier("int_gate"))
+        context.lakes.write_raw_view()
         run.is_listed = True
 
 
 def set_stage(context: Context, stage: str) -> None:
     context.run.stage = stage
-    context.state.set_mark("stage", [stage, digest(context.settings.shaping())])
+    PROGRESS.set(context.state, Progress(stage, digest(context.settings.shaping())))
 
 
 def load_missing_seeds(context: Context) -> None:

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from sales_lake.engine.state import State
-
-MARK = "acceptance"
+from sales_lake.engine.marks import Mark
 
 
 @dataclass(frozen=True)
@@ -15,20 +13,11 @@ class Acceptance:
     # Whether a real lake has ever passed the gate, so that the history is worth keeping.
     has_real_history: bool = False
 
-    @classmethod
-    def read(cls, state: State) -> "Acceptance":
-        stored = state.mark(MARK)
-        if not stored:
-            return cls()
-        frozen_before = date.fromisoformat(stored["frozen_before"]) if stored["frozen_before"] else None
-        return cls(frozen_before, stored["is_demo"], stored["has_real_history"])
-
-    def write(self, state: State) -> None:
-        frozen_before = self.frozen_before.isoformat() if self.frozen_before else None
-        state.set_mark(MARK, vars(self) | {"frozen_before": frozen_before})
-
     def is_reopened_by(self, freeze_before: date | None) -> bool:
         return (freeze_before or date.min) < (self.frozen_before or date.min)
+
+
+ACCEPTANCE = Mark("acceptance", Acceptance)
 
 
 def id_fields(columns: dict[str, str], is_line: bool, has_customers: bool) -> list[str]:

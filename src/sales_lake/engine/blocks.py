@@ -38,9 +38,9 @@ def suits_blocks(lake: Lake, batch: Batch) -> bool:
     reader = lake.reader(Batch((largest,)))
     if [part.type in INTEGERS for part in reader.parts[field]] != [True]:
         return False
-    cell = "day, category, country, " if field == "order_id" else ""
+    cell = ["day", "category", "country", *lake.mapping.fields.dimensions] if field == "order_id" else []
     ((rows, bitmaps),) = lake.session.rows(f"""
-        select count(*), count(distinct hash({cell}{block_of(field)}))
+        select count(*), count(distinct hash({", ".join([*cell, block_of(field)])}))
         from (from ({lake.sales_rows(reader, is_numbered=False)}) limit {SAMPLED_ROWS})
     """)
     # DuckDB cannot spill a bitmap, and a file is never split.

@@ -7,7 +7,7 @@ Each batch commits with its record, so a long load resumes.
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import duckdb
@@ -16,11 +16,13 @@ from sales_lake.engine.blame import blame
 from sales_lake.engine.blocks import suits_blocks
 from sales_lake.engine.fingerprints import Project
 from sales_lake.engine.lake import Lake
+from sales_lake.engine.marks import Mark
 from sales_lake.engine.readings import Readings
 from sales_lake.engine.scan_sql import Inserts, RowFilter, ScanSql, insert
 from sales_lake.engine.state import stable_id
 from sales_lake.errors import Refusal
 from sales_lake.reader.batches import Batch, PlannedFile, in_batches, in_parts
+from sales_lake.sales_sources import naming_source
 from sales_lake.sources import File
 from sales_lake.sql import Session, digest, name, text
 
@@ -28,6 +30,9 @@ from sales_lake.sql import Session, digest, name, text
 ROWS_FOR_A_THREAD = 500_000
 # Bitmaps and a lookup's rows are held in memory while a query runs, so smaller files share one only up to this.
 ROWS_FOR_A_QUERY = 2_000_000
+# By model: the last build that was a full refresh, and the logic that its tables were last fitted to.
+REFRESHED = Mark("refresh", str)
+FITTED = Mark("scanned", str)
 
 
 class Output(NamedTuple):
@@ -40,7 +45,38 @@ class Insert(NamedTuple):
     files: tuple[PlannedFile, ...]
 
 
+def run_scans(scans: "Sequence[Scan]", refresh: bool, say: Callable[[str], None]) -> int:
+    """Takes one scan for each source, all of one model, and returns the number of files that they read."""
+    first = scans[0]
+    state = first.state
+    tables = [output.readings for output in first.outputs]
+    with state.session.transaction():
+        if refresh:
+            REFRESHED.set(state, first.project.build_id, first.model.id)
+        wanted = " union all ".join(scan.wanted() for scan in scans)
+        state.session.run(f"create or replace temp table wanted as {wanted}")
+        keeps_any = tables[0].exists()
+        for table in tables:
+            sources = [scan.lake.name for scan in scans if table.config.is_on(scan.lake.mapping.fields)]
+            table.forget_stale(f"select file_id from wanted where list_contains({sources}, source)", keeps_any)
+    logic = digest([scan.logic for scan in scans])
+    if FITTED.get(state, first.model.id) != logic or not all(table.exists() for table in tables):
+        for table in tables:
+            table.drop_if_empty()
+        for scan in scans:
+            with naming_source(scan.lake.settings):
+                scan.fit_tables()
+        FITTED.set(state, logic, first.model.id)
+    count = 0
+    for scan in scans:
+        with naming_source(scan.lake.settings):
+            count += scan.read_new(say)
+    return count
+
+
 class Scan:
+    """The part of a scan that reads one source."""
+
     def __init__(self, project: Project, lake: Lake, outputs: Sequence[Output]) -> None:
         """The first output is the scan's own model."""
         self.project = project
@@ -54,9 +90,10 @@ class Scan:
         self.active = [each for each in outputs if each.readings.config.is_on(lake.mapping.fields)]
         self.is_batched = all(each.sql.analysis.is_batched for each in self.active)
 
-    def run(self, refresh: bool, say: Callable[[str], None]) -> int:
+    def read_new(self, say: Callable[[str], None]) -> int:
         """Returns the number of files that it read."""
-        files = self.plan(refresh)
+        title = f"{self.model.name}, {self.lake.name}" if self.lake.settings.is_named else self.model.name
+        files = self.unread
         for output in self.active[1:]:
             # Its table or its parts were lost, while the others kept theirs.
             lacking = f"from {self.own.readings.recorded} and is_current and not {self.is_in(output)}"
@@ -66,54 +103,43 @@ class Scan:
         for count in self.read_files(files, self.active):
             done += count
             if count < len(files):
-                say(f"{self.model.name}: read {done:,} of {len(files):,} files")
+                say(f"{title}: read {done:,} of {len(files):,} files")
         return len(files)
 
-    def plan(self, refresh: bool) -> list[PlannedFile]:
-        """Forgets what is stale, and returns the files that are yet to be read."""
-        state = self.state
-        with self.session.transaction():
-            if refresh:
-                state.set_mark(f"refresh {self.model.id}", self.project.build_id)
-            logic = self.logic()
-            self.session.run(f"create or replace temp table wanted as {self.wanted(logic)}")
-            keeps_any = self.own.readings.exists()
-            for output in self.outputs:
-                output.readings.forget_stale(f"select file_id from wanted where {output in self.active}", keeps_any)
-        files = self.planned(f"from wanted where {bool(self.active)} and not {self.is_in(self.own)}")
-        are_there = all(each.readings.exists() for each in self.outputs)
-        if not are_there or state.mark(f"scanned {self.model.id}") != logic:
-            first = next(in_batches(files), Batch())
-            with self.blaming(first):
-                for sql, readings in self.outputs:
-                    sql.require_file_id(first)
-                    readings.drop_if_empty()
-                    readings.fit(sql.query(first))
-            state.set_mark(f"scanned {self.model.id}", logic)
-        return files
+    @cached_property
+    def unread(self) -> list[PlannedFile]:
+        return self.planned(f"from wanted where not {self.is_in(self.own)}") if self.active else []
 
+    def fit_tables(self) -> None:
+        first = next(in_batches(self.unread), Batch())
+        with self.blaming(first):
+            for sql, readings in self.outputs:
+                sql.require_file_id(first)
+                readings.fit(sql.query(first))
+
+    @cached_property
     def logic(self) -> str:
         """All that decides the rows of a file, but for its contents and those of the lookups."""
-        parts: list[object] = [self.lake.fingerprint(self.own.sql.is_raw), self.state.mark(f"refresh {self.model.id}")]
+        parts: list[object] = [self.lake.fingerprint(self.own.sql.is_raw), REFRESHED.get(self.state, self.model.id)]
         for sql, _ in self.outputs:
             contents = [self.project.contents(read) for read in self.project.inputs(sql.model, sql.analysis)]
             parts.append((sql.analysis.code, sql.analysis.is_batched, contents))
         return digest(*parts)
 
-    def wanted(self, logic: str) -> str:
+    def wanted(self) -> str:
         most = self.own.readings.config.largest
         largest = f"order by row_count desc nulls last, size_bytes desc, path desc limit {most}" if most else ""
         stamps = f"select version_id, string_agg(stamp, '' order by cause) as stamp from {self.state['stamps']}"
         return f"""
-            select version_id, {stable_id("version_id", text(logic), "stamp")} as file_id
-            from ({self.lake.listings.files()} {largest}) left join ({stamps} group by 1) using (version_id)
+            select source, version_id, {stable_id("version_id", text(self.logic), "stamp")} as file_id
+            from ({self.lake.files} {largest}) left join ({stamps} group by 1) using (version_id)
         """
 
     def is_in(self, output: Output) -> str:
         return f"abs(file_id) in (select abs(file_id) from {output.readings.recorded})"
 
     def planned(self, readings: str) -> list[PlannedFile]:
-        return self.lake.listings.planned(f"from ({readings}) join {self.state['files']} using (version_id)")
+        return self.lake.listings.planned(f"from ({readings}) join ({self.lake.files}) using (version_id)")
 
     def read_files(self, files: list[PlannedFile], outputs: Sequence[Output]) -> Iterator[int]:
         """Yields the number of files in each commit."""

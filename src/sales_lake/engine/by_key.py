@@ -5,10 +5,13 @@ import re
 from sales_lake.engine.by_period import Compute
 from sales_lake.engine.configs import ByKey
 from sales_lake.engine.fingerprints import Model, Project
+from sales_lake.engine.marks import Mark
 from sales_lake.sql import digest, text
 
 CHANGED_KEYS = re.compile(r"/\* changed keys of (\S+) \*/ true")
 KEYS_AT_ONCE, MOST_RANGES = 4_000_000, 32
+# By model: the logic that its table was made by.
+RANKED = Mark("ranked", str)
 
 
 class Ranking:
@@ -31,7 +34,7 @@ class Ranking:
         analysis = project.analyse(model, self.sql)
         logic = digest(analysis.code, [project.contents(read) for read in project.inputs(model, analysis)])
         seen = f"{self.state['seen']} where step = {text(model.id)}"
-        is_new = refresh or not project.exists(model) or self.state.mark(f"ranked {model.id}") != logic
+        is_new = refresh or not project.exists(model) or RANKED.get(self.state, model.id) != logic
         session.run(f"""
             create or replace temp table ranked_files as
             select file_id, wanted.file_id is not null as is_wanted, known.file_id is null
@@ -61,7 +64,7 @@ class Ranking:
             delete from {seen};
             insert into {self.state["seen"]} select {text(model.id)}, file_id from ranked_files where is_wanted
         """)
-        self.state.set_mark(f"ranked {model.id}", logic)
+        RANKED.set(self.state, logic, model.id)
         return int(changed or 0)
 
     def find_repeated_keys(self) -> None:

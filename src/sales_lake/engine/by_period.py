@@ -7,10 +7,11 @@ from datetime import date, timedelta
 from itertools import groupby
 
 from sales_lake.engine.configs import PERIODS, ByPeriod, OnChange
-from sales_lake.engine.fingerprints import Model, Project
+from sales_lake.engine.fingerprints import MERGED, Merged, Model, Project
 from sales_lake.engine.locality import Unproved
 from sales_lake.engine.roles import role_of
 from sales_lake.engine.slices import PeriodicInput, PeriodQuery, has_time_column, periodic_input
+from sales_lake.engine.spark.parts import IN_PARTS
 from sales_lake.errors import Refusal
 from sales_lake.sql import digest, name, text, values
 
@@ -72,10 +73,10 @@ class Merge:
         self.inputs = digest(self.logic, self.contents)
 
         self.kind = self.session.kind_of(model.schema, model.table)
-        before = self.state.mark(f"merged {model.relation}", {}) if self.kind == "table" and not refresh else {}
-        self.has_work = before.get("inputs") != self.inputs
+        before = MERGED.get(self.state, model.relation) if self.kind == "table" and not refresh else Merged()
+        self.has_work = before.inputs != self.inputs
         self.types = self.session.types(sql) if self.has_work else {}
-        self.is_redefined = self.has_work and before.get("shape") != digest(self.definition, self.types)
+        self.is_redefined = self.has_work and before.shape != digest(self.definition, self.types)
         if self.has_work and self.grain and not has_time_column(self.types, self.grain):
             raise Refusal(
                 f"{model.name} has the period {self.grain}, so it must select a date in a column named {self.grain}."
@@ -100,8 +101,7 @@ class Merge:
             outcome = f"{self.replace_all(compute)}, since the query {reason}"
         ((total, rows),) = self.session.rows(f"select sum(hash(period, digest)), sum(row_count) from {self.record}")
         shape = digest(self.definition, self.types)
-        after = {"inputs": self.inputs, "shape": shape, "digest": digest(self.types, total), "rows": int(rows or 0)}
-        self.state.set_mark(f"merged {relation}", after)
+        MERGED.set(self.state, Merged(self.inputs, shape, digest(self.types, total), int(rows or 0)), relation)
         return outcome
 
     def replace_all(self, compute: Compute | None) -> str:
@@ -181,7 +181,7 @@ class Merge:
         return {period: digest(logic, each) for period, each in parts.items()}
 
     def periods_of(self, parent: Model) -> Periods:
-        if parent.is_merged and self.state.mark(f"merged {parent.relation}"):
+        if parent.is_merged and MERGED.get(self.state, parent.relation).digest:
             sql = (
                 f"select period, digest from {self.state['periods']} where relation = {text(parent.relation)} "
                 "and row_count > 0"
@@ -204,7 +204,7 @@ class Merge:
         tables = [self.project.models[read].table for read in self.reads if read in self.project.models]
         sql = "select coalesce(max(estimated_size), 0) from duckdb_tables() where list_contains(?, table_name)"
         # Rows that Spark left in its warehouse are in no table.
-        outside = (self.state.mark(f"parts {read}", {}).get("rows", 0) for read in self.reads)
+        outside = (IN_PARTS.get(self.state, read).rows for read in self.reads)
         return int(max([self.session.value(sql, tables), *outside]))
 
 

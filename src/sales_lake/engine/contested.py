@@ -9,7 +9,6 @@ from sales_lake.engine.state import stable_id
 from sales_lake.reader.batches import PlannedFile
 from sales_lake.sql import text
 
-STEP = "contested keys"
 # A reading that was forgotten and made again has lost what was fetched for it.
 MADE = stable_id("file_id", "build_id")
 
@@ -22,10 +21,11 @@ class ContestedKeys:
         rows = project.named("int_file_rows")
         self.rows = rows.relation
         self.keys = project.named("int_file_keys").relation
-        self.seen = f"{self.state['seen']} where step = {text(STEP)}"
+        self.step = f"contested keys of {lake.name}"
+        self.seen = f"{self.state['seen']} where step = {text(self.step)}"
         self.readings = f"""
             select file_id, version_id, {MADE} as made, made in (select file_id from {self.seen}) as is_compared
-            from {self.state["readings"]} semi join {self.state["files"]} using (version_id)
+            from {self.state["readings"]} semi join ({lake.files}) using (version_id)
             where model = {text(rows.id)} and is_current and {lake.settings.is_change_feed}
         """
 
@@ -36,7 +36,8 @@ class ContestedKeys:
     def settle(self, fetch: Callable[[list[PlannedFile], Callable[[str], str]], None]) -> None:
         """`fetch` stores those rows of some files that a filter lets through."""
         session = self.session
-        if not session.value(f"select exists (from ({self.readings}) where not is_compared)"):
+        is_feed = self.lake.settings.is_change_feed
+        if not is_feed or not session.value(f"select exists (from ({self.readings}) where not is_compared)"):
             return
         with session.transaction():
             session.run(f"create or replace temp table feed_readings as {self.readings}")
@@ -46,7 +47,7 @@ class ContestedKeys:
                 files = f"from ({holders}) join {self.state['files']} using (version_id)"
                 fetch(self.lake.listings.planned(files), only_missing)
             session.run(f"delete from {self.seen}")
-            session.run(f"insert into {self.state['seen']} select {text(STEP)}, made from feed_readings")
+            session.run(f"insert into {self.state['seen']} select {text(self.step)}, made from feed_readings")
 
     def find_missing(self) -> None:
         """A bitmap does not say which key repeats within its own file, so then all its keys count as contested."""

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from sales_lake.engine.configs import ByFile, Config, LazyView, OnChange
+from sales_lake.engine.marks import Mark
 from sales_lake.engine.roles import PREFIX, missing
 from sales_lake.engine.slices import can_be_batched
-from sales_lake.engine.state import State
+from sales_lake.engine.state import VIEW, State
 from sales_lake.errors import Refusal
 from sales_lake.reader.functions import calls_in
 from sales_lake.sql import Node, Session, digest, name, relation_of, walk, without_database
@@ -56,6 +57,21 @@ class Analysis(NamedTuple):
     is_batched: bool
 
 
+class Merged(NamedTuple):
+    """Digests of what a table was last merged from, of its definition, and of its contents."""
+
+    inputs: str = ""
+    shape: str = ""
+    digest: str = ""
+    rows: int = 0
+
+
+# By model and source: its last analysis, under a digest of the SQL that was analysed.
+ANALYSES = Mark("analysis", dict[str, Analysis])
+# By relation.
+MERGED = Mark("merged", Merged)
+
+
 @dataclass(frozen=True)
 class Project:
     """The models, by their relation."""
@@ -81,15 +97,15 @@ class Project:
         """As `Analysis.reads` spells it."""
         return f"{name(str(self.state.schema))}.{name(table)}"
 
-    def analyse(self, model: Model, sql: str) -> Analysis:
+    def analyse(self, model: Model, sql: str, source: str = "") -> Analysis:
         """Parsing takes longer than a model with nothing to do, so the result is kept while the SQL stays."""
         session = self.state.session
         sql = self.portable(sql)
         is_by_file = isinstance(model.config, ByFile)
-        subject = digest(sql, is_by_file, Analysis._fields)
-        kept_subject, *kept = self.state.mark(f"analysis {model.id}", [None])
-        if kept_subject == subject:
-            return Analysis(*kept)
+        subject = f"{model.id} {source}"
+        analysed = digest(sql, is_by_file)
+        if kept := ANALYSES.get(self.state, subject).get(analysed):
+            return kept
         tree = session.parse(sql)
         if tree["error"]:
             raise Refusal(f"The SQL of {model.name} does not parse: {tree['error_message']}")
@@ -105,7 +121,7 @@ class Project:
             is_batched=is_by_file and not calls.macros and can_be_batched(tree, self.batch_in(reads)),
         )
         if not calls.macros:
-            self.state.set_mark(f"analysis {model.id}", [subject, *analysis])
+            ANALYSES.set(self.state, {analysed: analysis}, subject)
         return analysis
 
     def batch_in(self, reads: list[str]) -> str:
@@ -129,7 +145,7 @@ class Project:
         config = self.models[read].config if read in self.models else None
         if isinstance(config, LazyView) and config.follows:
             followed = [self.contents(self.named(each).relation) for each in config.follows]
-            return digest(self.state.mark(f"view {read}"), followed)
+            return digest(VIEW.get(self.state, read), followed)
         return self.summary(read)[0]
 
     def lake_contents(self, view: str) -> str:
@@ -137,12 +153,12 @@ class Project:
         state = self.state
         files = state.session.value(f"select sum(hash(version_id)) from {state['files']}")
         stamps = state.session.value(f"select sum(hash(hash(version_id, stamp))) from {state['stamps']}")
-        return digest(state.mark(f"view {view}"), view == "lake_sales" and files, stamps)
+        return digest(VIEW.get(state, view), view == "lake_sales" and files, stamps)
 
     def summary(self, read: str) -> tuple[str, int]:
         """A digest of a relation's rows and types, and the number of rows."""
-        if merged := read in self.models and self.models[read].is_merged and self.state.mark(f"merged {read}"):
-            return merged["digest"], merged["rows"]
+        if read in self.models and self.models[read].is_merged and (merged := MERGED.get(self.state, read)).digest:
+            return merged.digest, merged.rows
         sql = f"select sum(hash(hash(*columns(*)))), count(*) from {read}"
         ((rows, count),) = self.state.session.rows(sql)
         return digest(rows, self.state.session.types(f"from {read}")), count

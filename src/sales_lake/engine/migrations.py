@@ -4,9 +4,10 @@ import json
 from collections.abc import Callable
 from datetime import date
 
-from sales_lake.engine.acceptance import Acceptance, id_fields
-from sales_lake.engine.state import FORMAT, State, version_id
+from sales_lake.engine.acceptance import ACCEPTANCE, Acceptance, id_fields
+from sales_lake.engine.state import FORMAT, REPORTED_SETTINGS, State, version_id
 from sales_lake.errors import Refusal
+from sales_lake.settings import ONLY_SOURCE
 from sales_lake.sql import name, text, values
 
 GATE_COLUMNS_OF_2 = {
@@ -78,7 +79,7 @@ def from_format_1(state: State) -> None:
     widen(schema, "int_day_history", history)
 
     last = session.value(f"select arg_max(settings, started_at) from {state['builds']} where status = 'success'")
-    state.set_mark("reported settings", json.loads(last or "{}"))
+    REPORTED_SETTINGS.set(state, json.loads(last or "{}"))
     session.run(";".join(f"drop table if exists {state[table]}" for table in DROPPED_IN_2))
 
 
@@ -87,6 +88,25 @@ def from_format_2(state: State) -> None:
     keep_close_of_format_2(state)
     if counts := stored_table(state, "int_order_counts"):
         state.session.run(f"drop table {counts}")
+    state.session.run(f"delete from {state['marks']} where starts_with(name, 'analysis ')")
+    for table in (state["files"], stored_table(state, "int_gate")):
+        if table and "dataset" not in state.session.types(f"from {table}"):
+            name_datasets(state, table)
+    if files := stored_table(state, "lake_files"):
+        state.session.run(f"create or replace table {files} as select *, {text(ONLY_SOURCE)} as source from {files}")
+
+
+def name_datasets(state: State, table: str) -> None:
+    """Format 2 had one source, and `source` was the key of a dataset."""
+    state.session.run(f"""
+        create or replace table {table} as
+        select
+            * exclude (source), source as dataset,
+            case source when '' then 'sales' when 'rates' then 'rates' else 'lookup' end as role,
+            if(source = 'rates', null, {text(ONLY_SOURCE)}) as source,
+            if(starts_with(source, 'lookup '), source[8:], null) as lookup
+        from {table}
+    """)
 
 
 def keep_close_of_format_2(state: State) -> None:
@@ -116,7 +136,7 @@ def stored_table(state: State, table: str) -> str | None:
 def learn_acceptance(state: State, gate: str, history: str | None) -> None:
     """The last report names its freeze. A later build that died may have frozen more, which the gate shows."""
     session = state.session
-    reported = state.mark("reported settings", {}).get("sales_freeze_before")
+    reported = REPORTED_SETTINGS.get(state).get("sales_freeze_before")
     shown = session.value(f"select last_day(max(day)) + 1 from {gate} where is_counted and not is_listed")
     freezes = [day for day in (reported and date.fromisoformat(reported), shown) if day]
     has_reported = f"build_id in (select build_id from {history})" if history else "true"
@@ -124,7 +144,7 @@ def learn_acceptance(state: State, gate: str, history: str | None) -> None:
         select arg_max(source, started_at) = 'demo', bool_and(source = 'demo') from {state["builds"]}
         where {has_reported}
     """)
-    Acceptance(max(freezes, default=None), bool(is_demo), not is_only_demo).write(state)
+    ACCEPTANCE.set(state, Acceptance(max(freezes, default=None), bool(is_demo), not is_only_demo))
 
 
 def learn_mapped_fields(state: State, gate: str) -> None:
@@ -132,7 +152,7 @@ def learn_mapped_fields(state: State, gate: str) -> None:
     session = state.session
     summaries = stored_table(state, "int_file_summaries")
     customers = stored_table(state, "int_customer_months")
-    columns = state.mark("reported settings", {}).get("sales_columns") or {}
+    columns = REPORTED_SETTINGS.get(state).get("sales_columns") or {}
     # A month may have had only guests.
     always_had_customers = session.value(f"""
         select bool_and(lower(coalesce(settings ->> '$.sales_columns.customer_id', 'null')) != 'null')

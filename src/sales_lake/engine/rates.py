@@ -2,7 +2,10 @@
 
 from functools import partial
 
+from sales_lake.engine.datasets import RATES
 from sales_lake.engine.lake import Lake
+from sales_lake.engine.listings import LISTING
+from sales_lake.engine.marks import Mark
 from sales_lake.errors import Refusal
 from sales_lake.reader import VERSION
 from sales_lake.reader.batches import by_shape
@@ -13,6 +16,8 @@ from sales_lake.settings import Rates
 from sales_lake.sql import Session, digest, text
 
 MAX_CURRENCIES = 1000
+# A digest of all that the table was loaded from.
+LOADED = Mark("rates", str)
 # As EUR, USDT, or the number that a warehouse has for one.
 CODE = "[A-Z0-9]{3,10}|[0-9]+"
 LEAVE_OUT = "leave it out with the filter of sales_rates"
@@ -24,13 +29,13 @@ def update_rates(lake: Lake, rates: Rates, afresh: bool) -> None:
     state = lake.state
     rows = RateRows(session, rates)
     base = str(rates.base or lake.settings.currency)
-    dialect = lake.list_side_table("rates", "sales_rates", rates, rows.wanted, afresh)
+    dialect = lake.list_side_table(RATES, "sales_rates", rates, rows.wanted, afresh)
     macros = [each.macros for each in rows.expressions]
-    logic = digest(VERSION, rates, base, macros, dialect.zone, lake.listings.facts("rates"))
-    before = state.mark("rates")
+    logic = digest(VERSION, rates, base, macros, dialect.zone, LISTING.get(state, RATES.key))
+    before = LOADED.get(state)
     if before == logic and not afresh:
         return
-    all_files = partial(lake.listings.all_planned, "rates")
+    all_files = partial(lake.listings.all_planned, RATES)
     contents = f"select sum(hash(day, currency, rate)) from {state['rates']}"
     with session.transaction():
         old_contents = session.value(contents)
@@ -50,7 +55,7 @@ def update_rates(lake: Lake, rates: Rates, afresh: bool) -> None:
             raise Refusal(
                 f"sales_rates has {count:,} currencies, and the limit is {MAX_CURRENCIES:,}. Check its currency."
             )
-        state.set_mark("rates", logic)
+        LOADED.set(state, logic)
         if before and session.value(contents) != old_contents:
             state.note_cause("sales_rates")
 

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from sales_lake.engine.datasets import shown_path
 from sales_lake.engine.lake import Lake
 from sales_lake.reader.batches import in_batches
 from sales_lake.reader.identity import identified_rows
@@ -16,26 +17,42 @@ from sales_lake.sql import text, values
 
 SAMPLED_ROWS, LEAST_REPEATS = 64, 10
 Repeat = tuple[str, str, int | None, int | None, bool]
-COLUMNS = {"a": "VARCHAR", "b": "VARCHAR", "c": "BIGINT", "d": "BIGINT", "e": "BOOLEAN"}
+COLUMNS = dict.fromkeys(("source", "path", "other_path"), "VARCHAR")
+COLUMNS |= {"repeated_rows": "BIGINT", "row_count": "BIGINT", "is_identical": "BOOLEAN"}
+
+
+def probe_repeats(lakes: list[Lake], file_days: str) -> None:
+    """`file_days` is the table with a row for each file and day."""
+    state = lakes[0].state
+    found = [(lake.name, *repeat) for lake in lakes for repeat in Repeats(lake, file_days).find()]
+    if found or state.session.value(f"select count(*) from {state['repeats']}"):
+        paths = ", ".join(shown_path("source", path) for path in ("path", "other_path"))
+        state.session.run(f"""
+            delete from {state["repeats"]};
+            insert into {state["repeats"]}
+            select {paths}, repeated_rows, row_count, is_identical from ({values(COLUMNS, found)})
+        """)
 
 
 class Repeats:
-    def __init__(self, lake: Lake, file_days: str) -> None:
-        """`file_days` is the table with a row for each file and day."""
-        self.lake, self.state, self.session = lake, lake.state, lake.session
-        self.days = f"(from {file_days} where is_listed and source = '' and kind = 'data' and row_count > 0)"
+    """Those of one source."""
 
-    def probe(self) -> None:
+    def __init__(self, lake: Lake, file_days: str) -> None:
+        self.lake = lake
+        self.state = lake.state
+        self.session = lake.session
+        is_own = f"dataset = {text(lake.id.key)}"
+        self.days = f"(from {file_days} where is_listed and {is_own} and kind = 'data' and row_count > 0)"
+
+    def find(self) -> list[Repeat]:
         settings = self.lake.settings
         found = self.check("identical files", self.identical_files)
         if not found and not settings.allow_repeats and not settings.is_change_feed:
             found = self.check("repeated rows", self.repeated_rows)
-        if found or self.session.value(f"select count(*) from {self.state['repeats']}"):
-            self.session.run(
-                f"delete from {self.state['repeats']}; insert into {self.state['repeats']} {values(COLUMNS, found)}"
-            )
+        return found
 
-    def check(self, name: str, find: Callable[[str], list[Repeat]]) -> list[Repeat]:
+    def check(self, what: str, find: Callable[[str], list[Repeat]]) -> list[Repeat]:
+        name = f"{what} of {self.lake.name}"
         cleared = f"{self.state['seen']} where step = {text(name)}"
         is_new = f"file_id not in (select file_id from {cleared})"
         if not self.session.value(f"select exists (from {self.days} where {is_new})"):

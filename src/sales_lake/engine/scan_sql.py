@@ -1,5 +1,6 @@
 """The SQL of by_file models, with one batch in the place of the whole lake."""
 
+import re
 from collections.abc import Callable, Mapping
 
 from sales_lake.engine import constants
@@ -13,6 +14,14 @@ from sales_lake.sql import Node, Session
 EPHEMERAL = "__dbt__cte__"
 # Takes a query for the reader's rows, and returns one for some of them.
 RowFilter = Callable[[str], str]
+# As the macro `for_each_source` writes a union of the sources' queries.
+EACH_SOURCE = re.compile(r"/\* each source \*/.*?/\* end of sources \*/", re.DOTALL)
+
+
+def only_for(source: str, sql: str) -> str:
+    """Of each union, just that source's query. Its logic then says nothing of any other."""
+    own = re.compile(rf"/\* source {source} \*/(.*?)/\* end of source \*/", re.DOTALL)
+    return EACH_SOURCE.sub(lambda union: own.findall(union[0])[0], sql)
 
 
 class ScanSql:
@@ -21,8 +30,8 @@ class ScanSql:
     def __init__(self, project: Project, lake: Lake, model: Model, sql: str) -> None:
         self.lake = lake
         self.model = model
-        self.sql = sql
-        self.analysis = project.analyse(model, sql)
+        self.sql = only_for(lake.name, sql)
+        self.analysis = project.analyse(model, self.sql, lake.name)
         self.is_raw = self.source("lake_sales") not in sql
         if self.is_raw and self.source("lake_batch") not in sql:
             raise Refusal(f"{model.name} is by_file, so it must select from {{{{ sales_lake.batch() }}}}.")

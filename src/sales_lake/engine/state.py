@@ -1,10 +1,10 @@
 """The engine's own tables. `verify`, `advise` and `dbt show` keep theirs in temporary tables, and change nothing."""
 
-import json
 from importlib.resources import files
 from string import Template
 from typing import Any
 
+from sales_lake.engine.marks import Mark
 from sales_lake.sql import Session, digest, name
 
 FORMAT = 3
@@ -18,7 +18,8 @@ TABLES = {
         failed_nodes varchar, settings varchar
     """,
     "files": """
-        version_id bigint, source varchar, path varchar, location varchar, size_bytes bigint,
+        version_id bigint, dataset varchar, role varchar, source varchar, lookup varchar,
+        path varchar, location varchar, size_bytes bigint,
         modified_at timestamptz, kind varchar, is_committed boolean, footer_logic varchar, shape_id varchar,
         row_count bigint, partition_keys map(varchar, varchar), partition_day date, partition_name varchar,
         first_day date, last_day date, only_day date, first_time timestamp, last_time timestamp,
@@ -34,14 +35,23 @@ TABLES = {
     "reported_sales": "day date, report_number integer, category varchar, country varchar, net_revenue decimal(38, 12)",
 }
 
+DEFINITIONS = Mark("definitions", str)
+# A digest of what each view was made from.
+VIEW = Mark("view", str)
+# The schemas that have the marts.
+SCHEMAS = Mark("schemas", list[str])
+# The settings under which days were last reported, and what else has happened since that may restate them.
+REPORTED_SETTINGS = Mark("reported settings", dict[str, Any])
+CAUSES = Mark("causes", list[str])
+
 
 def stable_id(*parts: str) -> str:
     """SQL for a number that no release of DuckDB changes."""
     return f"cast(md5_number_lower(concat_ws('|', {', '.join(parts)})) >> 1 as bigint)"
 
 
-def version_id(source: str) -> str:
-    return stable_id(source, "path", "size_bytes", "epoch_us(modified_at)")
+def version_id(dataset: str) -> str:
+    return stable_id(dataset, "path", "size_bytes", "epoch_us(modified_at)")
 
 
 class State:
@@ -57,21 +67,13 @@ class State:
         statements = [f"create {self.temp} table if not exists {self[table]} ({TABLES[table]})" for table in TABLES]
         statements.append(macros.substitute(schema=self.prefix, temp=self.temp))
         self.session.run(statements[0])
-        if self.mark("definitions") != digest(statements):
+        if DEFINITIONS.get(self) != digest(statements):
             self.session.run(";".join(statements))
-            self.set_mark("definitions", digest(statements))
-
-    def mark(self, mark: str, default: Any = None) -> Any:
-        stored = self.session.value(f"select value from {self['marks']} where name = ?", mark)
-        return default if stored is None else json.loads(stored)
-
-    def set_mark(self, mark: str, value: object) -> None:
-        self.session.run(f"delete from {self['marks']} where name = ?", mark)
-        self.session.run(f"insert into {self['marks']} values (?, ?)", mark, json.dumps(value))
+            DEFINITIONS.set(self, digest(statements))
 
     def note_cause(self, cause: str) -> None:
         """Remembers why days may be restated, until a build has recorded them."""
-        self.set_mark("causes", sorted({*self.mark("causes", []), cause}))
+        CAUSES.set(self, sorted({*CAUSES.get(self), cause}))
 
     def stamp(self, versions: str, cause: str, build_id: str) -> None:
         """Makes the files that the query names new again."""

@@ -9,10 +9,10 @@ from random import Random
 from typing import NamedTuple
 
 from sales_lake.engine.lake import Lake
-from sales_lake.engine.side_tables import update_side_tables
+from sales_lake.engine.lakes import Lakes
 from sales_lake.engine.state import State
 from sales_lake.errors import Refusal
-from sales_lake.operations.verify import plain_daily_sales
+from sales_lake.operations.plain_rules import plain_daily_sales
 from sales_lake.reader.batches import by_shape
 from sales_lake.sources import File
 
@@ -32,16 +32,18 @@ class Estimate(NamedTuple):
     evidence: str
 
 
-def advise(lake: Lake, source: str, given_minutes: object) -> list[str]:
+def advise(lakes: Lakes, state: State, source: str, given_minutes: object) -> list[str]:
+    """`lakes` are described in temporary tables, and `state` has the past builds."""
+    session = state.session
     if not re.fullmatch(r"\d*\.?\d+", str(given_minutes)) or (minutes := float(str(given_minutes))) <= 0:
         raise Refusal("minutes must be a number above 0.")
     settings = ", ".join(
         f"current_setting('{each}')" for each in ("threads", "memory_limit", "max_temp_directory_size")
     )
-    ((threads, memory, spill),) = lake.session.rows(f"select {settings}")
-    estimate = from_sample(lake, threads)
-    estimate = from_past_build(lake, source, threads, estimate) or estimate
-    room = lake.session.value("select try(parse_formatted_bytes(?))", spill) or math.inf
+    ((threads, memory, spill),) = session.rows(f"select {settings}")
+    estimate = from_samples(lakes, threads)
+    estimate = from_past_build(state, source, threads, estimate) or estimate
+    room = session.value("select try(parse_formatted_bytes(?))", spill) or math.inf
     return [
         f"Lake:     {estimate.files:,} files, {estimate.size_bytes / 1e9:,.2f} GB, about {estimate.rows:,.0f} rows",
         f"Machine:  {threads} thread(s), {memory} of memory for DuckDB, {spill} of spill space",
@@ -50,19 +52,31 @@ def advise(lake: Lake, source: str, given_minutes: object) -> list[str]:
     ]
 
 
+def from_samples(lakes: Lakes, threads: int) -> Estimate:
+    start = time.perf_counter()
+    lakes.update_side_tables()
+    side_seconds = time.perf_counter() - start
+    samples = [from_sample(lake, threads) for lake in lakes.each]
+    return Estimate(
+        files=sum(each.files for each in samples),
+        size_bytes=sum(each.size_bytes for each in samples),
+        rows=sum(each.rows for each in samples),
+        seconds=DBT_SECONDS + side_seconds + sum(each.seconds for each in samples),
+        spill_bytes=0,
+        evidence=" and ".join(each.evidence for each in samples),
+    )
+
+
 def from_sample(lake: Lake, threads: int) -> Estimate:
-    """Times the reader and a plain aggregation on a few files, in temporary tables."""
-    state = State(lake.session, None)
-    state.create()
-    lake, moments = Lake(state, lake.storage, lake.settings, lake.root), [time.perf_counter()]
-    listing = lake.listings.look_at(lake.source)
-    update_side_tables(lake)
+    """Times the reader and a plain aggregation on a few files of one source."""
+    moments = [time.perf_counter()]
+    listing = lake.listings.look_at(lake.dataset)
     moments.append(time.perf_counter())
     files = [file for file in listing.files if file.kind == "data"]
     sample = sample_of(files)
-    lake.listings.record(lake.source, replace(listing, files=sample))
+    lake.listings.record(lake.dataset, replace(listing, files=sample))
     moments.append(time.perf_counter())
-    planned = lake.listings.planned(f"select *, version_id as file_id from ({lake.listings.files()})")
+    planned = lake.all_planned()
     rows = cells = 0
     for batch in by_shape(planned):
         query = f"from ({lake.sales_rows(lake.reader(batch), is_numbered=True)}) where file_row < {SAMPLE_ROWS}"
@@ -78,7 +92,7 @@ def from_sample(lake: Lake, threads: int) -> Estimate:
     scaled = footers * len(files) / max(1, len(sample)) + (scan + CELL_SECONDS * cells / threads) * all_rows / max(
         1, rows
     )
-    return Estimate(len(files), size, all_rows, DBT_SECONDS + once + scaled, 0, f"a timed sample of {rows:,} rows")
+    return Estimate(len(files), size, all_rows, once + scaled, 0, f"a timed sample of {rows:,} rows")
 
 
 def sample_of(files: list[File]) -> list[File]:
@@ -90,17 +104,17 @@ def sample_of(files: list[File]) -> list[File]:
     return sorted(sample)
 
 
-def from_past_build(lake: Lake, source: str, threads: int, sampled: Estimate) -> Estimate | None:
+def from_past_build(state: State, source: str, threads: int, sampled: Estimate) -> Estimate | None:
     """Only a build that read much of this lake with today's threads says more than a sample does."""
-    if not lake.session.kind_of(str(lake.state.schema), "builds"):
+    if not state.session.kind_of(str(state.schema), "builds"):
         return None
     sql = f"""
         select seconds, bytes_read, coalesce(peak_memory_bytes, 0), coalesce(peak_spill_bytes, 0)
-        from {lake.state["builds"]}
+        from {state["builds"]}
         where status = 'success' and source = ? and threads = ? and bytes_read > 0 and bytes_read >= ? / 2
         order by started_at desc limit 1
     """
-    for seconds, size, memory, spill in lake.session.rows(sql, source, threads, sampled.size_bytes):
+    for seconds, size, memory, spill in state.session.rows(sql, source, threads, sampled.size_bytes):
         scale = sampled.size_bytes / size
         evidence = (
             f"a build that read {size / 1e9:,.2f} GB in {seconds:,.0f} s, with {memory / 1e6:,.0f} MB of memory "

@@ -6,10 +6,12 @@ from datetime import date
 import duckdb
 
 from sales_lake.engine.lake import Lake
+from sales_lake.engine.listings import LISTING, REREAD
 from sales_lake.engine.state import State
 from sales_lake.errors import Refusal, first_line
 from sales_lake.reader.batches import Batch
 from sales_lake.reader.footers import REMEDY
+from sales_lake.sales_sources import naming_source
 
 
 def reread(state: State, gate: str, first_day: date, last_day: date, build_id: str) -> int:
@@ -18,21 +20,28 @@ def reread(state: State, gate: str, first_day: date, last_day: date, build_id: s
     versions = f"""
         select version_id from {gate} where is_listed and (day {days} or outcome = 'rejected' and day is null)
         union
-        select version_id from {files} where source = '' and kind = 'data' and partition_day {days}
+        select version_id from {files} where role = 'sales' and kind = 'data' and partition_day {days}
     """
     with state.session.transaction():
         state.stamp(versions, "reread", build_id)
         state.session.run(f"update {files} set footer_logic = null where version_id in ({versions})")
-        state.set_mark("listing ", state.mark("listing ") | {"digest": ""})
-        state.set_mark("reread", build_id)
+        for key in LISTING.subjects(state):
+            LISTING.set(state, LISTING.get(state, key)._replace(digest=""), key)
+        REREAD.set(state, build_id)
     return int(state.session.value(f"select count(*) from ({versions})"))
 
 
-def check_files(lake: Lake, say: Callable[[str], None]) -> None:
+def check_files(lakes: list[Lake], say: Callable[[str], None]) -> None:
+    for lake in lakes:
+        with naming_source(lake.settings):
+            read_every_file(lake, say)
+    say("Every file is whole.")
+
+
+def read_every_file(lake: Lake, say: Callable[[str], None]) -> None:
     for file in (file for batch in lake.whole() for file in batch.files):
         say(f"Reading {file.path}")
         try:
             lake.session.run(f"select max(hash(*columns(*))) from ({lake.raw_rows(Batch((file,)))})")
         except duckdb.Error as error:
             raise Refusal(f"{file.path} is damaged: {first_line(error)}\n{REMEDY}") from None
-    say("Every file is whole.")

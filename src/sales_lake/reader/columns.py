@@ -11,7 +11,7 @@ from sales_lake.errors import Refusal, first_line
 from sales_lake.reader.batches import Batch, Column
 from sales_lake.reader.expressions import Expression, Use
 from sales_lake.reader.times import INSTANT, Times, in_microseconds
-from sales_lake.reader.values import NULL, TEXTS, Numbers, Value, as_text, cast, without_float_noise
+from sales_lake.reader.values import NULL, TEXTS, Constant, Numbers, Value, as_text, cast, constant, without_float_noise
 from sales_lake.settings import Csv
 from sales_lake.sources.csv_files import csv_relation
 from sales_lake.sql import Session, name, patterns, text, values
@@ -32,6 +32,8 @@ class Dialect:
     csv_setting: str = "sales_csv"
     csv: Csv = field(default_factory=Csv)
     optional: frozenset[str] = frozenset()
+    # Where its unzoned times are, if that is not `zone`.
+    local_zone: str | None = None
 
 
 class Columns:
@@ -53,12 +55,17 @@ class Columns:
         self.numbers = Numbers(dialect.schema, self.shape.csv.decimal if self.shape.csv else "")
         complaint = f"'Refusal: ' || {self.fact('path').sql} || ' ({dialect.csv_setting}) has the date \"'"
         self.times = Times(
-            dialect.schema, dialect.zone, batch.days, dialect.csv.date_format, complaint if self.shape.csv else None
+            dialect.schema,
+            dialect.zone,
+            batch.days,
+            dialect.csv.date_format,
+            complaint if self.shape.csv else None,
+            dialect.local_zone,
         )
 
     def fact(self, fact: str) -> Value:
         if self.lone or not self.batch.files:
-            return cast(text(getattr(self.lone, fact, None)), FACTS[fact])
+            return constant(getattr(self.lone, fact, None), FACTS[fact])
         return Value(f"files.{fact}", FACTS[fact])
 
     def key(self, key: str) -> Value:
@@ -66,7 +73,7 @@ class Columns:
         if type == NULL.type:
             return NULL
         if self.lone:
-            return cast(text(self.lone.partition_keys[key]), type)
+            return constant(self.lone.partition_keys[key], type)
         return Value(f"files.key_{list(self.key_types).index(key)}", type)
 
     def relation(self, is_numbered: bool = False) -> str:
@@ -101,7 +108,7 @@ class Columns:
         for alias, column in zip(self.aliases, self.shape.columns, strict=True):
             if column.name.lower() == wanted:
                 stored = f"stored.{alias}"
-                return Value(stored, "VARCHAR") if self.shape.csv else true_value(stored, column)
+                return Value(stored, "VARCHAR") if self.shape.csv else self.times.placed(true_value(stored, column))
         if wanted in self.key_types:
             return self.key(wanted)
         return self.fact("path") if wanted == "filename" else NULL
@@ -171,6 +178,8 @@ class Columns:
         # A date stays as it is, though DuckDB would take it for a midnight and move that.
         if expression.is_bare or (expression.only_changes_zone and used[0].type == "DATE"):
             return used[0]
+        if expression.template in ("true", "false"):
+            return constant(expression.template, "BOOLEAN")
         if expression.template == "null" or (used and not self.batch.files):
             return NULL
         used = [in_microseconds(value) if value.type.endswith("TZ_NS") else value for value in used]
@@ -182,13 +191,17 @@ class Columns:
             except Refusal as refusal:
                 refusals.append(refusal)
             else:
-                return Value(f"({expression.filled(value.sql for value in attempt)})", type)
+                sql = f"({expression.filled(value.sql for value in attempt)})"
+                return Value(sql if expression.uses else Constant(sql), type)
         raise refusals[0]
+
+    def time_of(self, expression: Expression, setting: str, given: Mapping[Use, Value] | None = None) -> Value:
+        """A time of day that the expression puts together itself is in the source's zone, as a column's would be."""
+        value = self.evaluate(expression, setting, given)
+        return self.times.placed(value) if expression.builds_a_time else value
 
     def typed(self, sql: str, title: str) -> Value:
         """Asks DuckDB for the type, without opening a file."""
-        if sql in ("true", "false"):
-            return Value(sql, "BOOLEAN")
         typed = zip(self.aliases, self.shape.columns, strict=True)
         stored = (
             ", ".join(f"null::{column.type} as {alias}" for alias, column in typed if f"stored.{alias}" in sql) or "1"

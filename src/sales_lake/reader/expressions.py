@@ -40,6 +40,13 @@ class Expression:
         return self.template == "__use_0__"
 
     @property
+    def builds_a_time(self) -> bool:
+        """Whether a timestamp that it gives has a time of day, and comes from no column that is a time already."""
+        if self.is_bare or "timezone" in self.functions or any(use.purpose == "time" for use in self.uses):
+            return False
+        return "strptime" not in self.functions or bool(re.search("%-?[HITXc]", self.template))
+
+    @property
     def only_changes_zone(self) -> bool:
         return bool(ZONE_CHANGE.fullmatch(self.template))
 

@@ -26,5 +26,5 @@ def identified_rows(reader: Reader) -> str | None:
             spelt = f"case when not (contains({spelt}, ':') and coalesce({as_time}) is not null) then {spelt} end"
         parts.append(f"{text(f'{name}=')} || {spelt}")
     items = {fact: columns.fact(fact).sql for fact in ("version_id", "row_count", "size_bytes")}
-    items |= {"file_row": "stored.file_row_number", "id": as_id(reader.parts["order_id"])[0]}
+    items |= {"file_row": "stored.file_row_number", "id": as_id(reader.parts["order_id"]).number}
     return reader.select(items | {"identity": f"hash(concat_ws(chr(31), {', '.join(parts)}))"}, (), is_numbered=True)

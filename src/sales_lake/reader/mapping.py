@@ -7,7 +7,7 @@ from sales_lake.fields import Field, Fields
 from sales_lake.reader import VERSION
 from sales_lake.reader.currencies import is_currency
 from sales_lake.reader.expressions import Expression, Purpose, Use, parse_expression
-from sales_lake.settings import Settings
+from sales_lake.settings import SourceSettings
 from sales_lake.sql import Session, digest
 
 PURPOSES: dict[str, Purpose] = {"id": "id", "time": "day", "number": "number"}
@@ -17,8 +17,9 @@ ANY_CURRENCY = Use(("",), "plain")
 
 
 class Mapping:
-    def __init__(self, session: Session, settings: Settings) -> None:
-        self.settings, self.fields = settings, Fields(settings)
+    def __init__(self, session: Session, settings: SourceSettings) -> None:
+        self.settings = settings
+        self.fields = Fields(settings)
         self.expressions = {
             field.name: [
                 parse_expression(session, source, field.setting, PURPOSES.get(field.kind, "plain"))
@@ -32,17 +33,42 @@ class Mapping:
             ]
             for name, lookup in settings.lookups.items()
         }
+        # A lookup with valid_from is matched by the time of the sale, and not only by its day.
+        self.sale_time = parse_expression(session, settings.columns.get("order_date", "order_date"), "sales_columns", "time")
+        if settings.is_named:
+            self.drop_unused_lookups()
         converts_itself = any(is_currency(use.path[-1]) for use in self.expressions["amount"][0].uses)
         self.finds_currency = not self.expressions["currency"] and (bool(settings.rates) or not converts_itself)
-        self.optional_lookups = [name for name in settings.lookups if self.is_optional(name)]
+        self.optional_lookups = [name for name in self.matches if self.is_optional(name)]
         self.check()
 
+    def drop_unused_lookups(self) -> None:
+        """The lookups at the top are offered to every source, and most need only some."""
+        needed = self.with_earlier(self.lookups_in([each for group in self.expressions.values() for each in group]))
+        lookups = {name: lookup for name, lookup in self.settings.lookups.items() if name in needed}
+        self.matches = {name: self.matches[name] for name in lookups}
+        self.settings = self.settings.model_copy(update={"lookups": lookups})
+        self.fields = Fields(self.settings)
+
+    def is_dated(self, lookup: str) -> bool:
+        return bool(self.settings.lookups[lookup].valid_from)
+
+    def matched_by(self, lookup: str) -> list[Expression]:
+        return [*self.matches[lookup], self.sale_time] if self.is_dated(lookup) else self.matches[lookup]
+
+    def with_earlier(self, lookups: set[str]) -> set[str]:
+        """Those lookups, and all that it takes to match them."""
+        needed = set(lookups)
+        for later in reversed(self.matches):
+            if later in needed:
+                needed |= self.lookups_in(self.matched_by(later))
+        return needed
+
     def check(self) -> None:
-        for position, (name, match) in enumerate(self.matches.items()):
-            for later in self.lookups_in(match) - set(list(self.matches)[:position]):
-                raise Refusal(
-                    f"The match of the lookup {name} uses {later}, which must come before it in sales_lookups."
-                )
+        for position, name in enumerate(self.matches):
+            for later in self.lookups_in(self.matched_by(name)) - set(list(self.matches)[:position]):
+                user = "match" if later in self.lookups_in(self.matches[name]) else "order_date that picks a row"
+                raise Refusal(f"The {user} of the lookup {name} uses {later}, which must come before it in sales_lookups.")
         functions = self.expressions["order_date"][0].functions
         if self.settings.timezone != "UTC" and functions & FROM_EPOCH and not functions & {"timezone", "to_timestamp"}:
             raise Refusal(
@@ -73,8 +99,8 @@ class Mapping:
         for field in self.fields.all:
             own = [use for expression in self.expressions[field.name] for use in expression.uses]
             yield from ((use, field.setting) for use in own + self.numbers_in(field))
-        for match in self.matches.values():
-            yield from ((use, "sales_lookups") for expression in match for use in expression.uses)
+        for lookup in self.matches:
+            yield from ((use, "sales_lookups") for expression in self.matched_by(lookup) for use in expression.uses)
 
     def own_columns(self) -> dict[str, str]:
         """The columns of the sales files that are used, each with a setting that uses it."""
@@ -93,4 +119,5 @@ class Mapping:
         settings = self.settings
         expressions = [(each.template, each.uses, each.macros) for group in self.expressions.values() for each in group]
         optional = (sorted(settings.optional_columns), self.optional_lookups)
-        return digest(VERSION, list(self.expressions), expressions, self.finds_currency, settings.timezone, optional)
+        zones = (settings.timezone, settings.local_zone)
+        return digest(VERSION, list(self.expressions), expressions, self.finds_currency, zones, optional)

@@ -19,7 +19,7 @@ class Misses:
             is_optional = lookup in mapping.optional_lookups
             is_missed = f"lookup_{lookup}.key_number is null"
             lacks_key = f"{is_missed} and {key} is not null"
-            earlier = [self.is_awaited[each] for each in sorted(mapping.lookups_in(mapping.matches[lookup]))]
+            earlier = [self.is_awaited[each] for each in sorted(mapping.lookups_in(mapping.matched_by(lookup)))]
             awaits_earlier = f"({' or '.join(earlier) or 'false'})"
             is_quiet = "true" if is_optional else awaits_earlier
             self.is_unmatched[lookup] = f"({lacks_key} and not {is_quiet})"

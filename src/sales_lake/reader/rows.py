@@ -1,8 +1,9 @@
 """The reader: a batch of sales files as typed rows, one column for each field."""
 
-import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property
+from typing import NamedTuple, Self
 
 from sales_lake.fields import Field
 from sales_lake.reader.batches import Batch
@@ -12,16 +13,19 @@ from sales_lake.reader.expressions import Expression, Use
 from sales_lake.reader.mapping import ANY_CURRENCY, Mapping
 from sales_lake.reader.matches import Misses
 from sales_lake.reader.times import INSTANT
-from sales_lake.reader.values import NULL, Value, as_id, as_text, is_blank
+from sales_lake.reader.values import NO_TEXT, NULL, Constant, Id, Value, as_id, as_text, cast, constant, is_blank
 from sales_lake.sql import Session, name, text
 
-# The types of each lookup's stored columns.
-LookupTypes = dict[str, dict[str, str]]
 # A spreadsheet's last row has no date of its own, and must not be given its folder's.
 TOTAL = r"(?i)\s*((grand|sub)[ -]?)?(totals?|sum|summe|gesamt)\W*"
-TYPED, READS_A_COLUMN = re.compile(r"(try_)?cast\(|\(?false\)?$"), re.compile(r"\b(stored|files|lookup_\w+)\.")
+FALSE = constant(False, "BOOLEAN").sql
 PLAUSIBLE_DAY = "case when day between date '1900-01-01' and date '2199-12-31' then day end"
 WAITS_FOR = ("order_date", "amount", "currency", "is_included")
+
+
+class JoinedLookup(NamedTuple):
+    table: str
+    types: dict[str, str]  # Of its stored columns.
 
 
 def stored_use(lookup: str, column: str, types: dict[str, str]) -> Value:
@@ -29,9 +33,18 @@ def stored_use(lookup: str, column: str, types: dict[str, str]) -> Value:
     return NULL if types[column] == NULL.type else Value(f"lookup_{lookup}.{column}", types[column])
 
 
+def mixed_fields(readers: "list[Reader]") -> set[str]:
+    """The fields whose type differs among batches that are read as one."""
+    types = defaultdict(set)
+    for reader in readers:
+        for field, value in reader.values.items():
+            types[field].add(value.type)
+    return {field for field, found in types.items() if len(found) > 1}
+
+
 class Reader:
     def __init__(
-        self, session: Session, batch: Batch, mapping: Mapping, dialect: Dialect, lookups: LookupTypes
+        self, session: Session, batch: Batch, mapping: Mapping, dialect: Dialect, lookups: dict[str, JoinedLookup]
     ) -> None:
         self.mapping, self.lookups, self.batch = mapping, lookups, batch
         self.columns = columns = Columns(session, batch, dialect)
@@ -42,8 +55,8 @@ class Reader:
             may_lack += [] if mapping.own_columns().get("order_id") == "sales_unique_key" else ["order_id"]
         columns.require(mapping.own_columns(), may_lack)
         self.looked_up = {
-            Use((lookup, *use.path), use.purpose): stored_use(lookup, f"use_{number}", types)
-            for lookup, types in lookups.items()
+            Use((lookup, *use.path), use.purpose): stored_use(lookup, f"use_{number}", joined.types)
+            for lookup, joined in lookups.items()
             for number, use in enumerate(mapping.uses_of(lookup))
         }
 
@@ -51,14 +64,15 @@ class Reader:
     def parts(self) -> dict[str, list[Value]]:
         """The values of each field's expressions."""
         expressions, fields = self.mapping.expressions, self.mapping.fields.all
-        parts = {field.name: self.evaluate(expressions[field.name], field.setting) for field in fields}
+        parts = {field.name: self.evaluate(expressions[field.name], field.setting) for field in fields if field.kind != "time"}
+        parts["order_date"] = [self.columns.time_of(expressions["order_date"][0], "sales_columns", self.looked_up)]
         return parts | {"currency": parts["currency"] or [self.found_currency(parts["is_included"][0])]}
 
     @cached_property
     def values(self) -> dict[str, Value]:
         return {field: parts[0] for field, parts in self.parts.items()}
 
-    def match(self, lookup: str) -> tuple[str, str]:
+    def match(self, lookup: str) -> Id:
         return as_id(self.evaluate(self.mapping.matches[lookup], "sales_lookups"))
 
     def evaluate(self, expressions: list[Expression], setting: str) -> list[Value]:
@@ -80,30 +94,42 @@ class Reader:
         key_ranges: dict[str, tuple[int, int]] | None = None,
     ) -> str:
         """`key_ranges` narrows large lookups to the keys that the batch can match."""
-        joins = []
-        for lookup in self.lookups if lookups is None else lookups:
-            (number, spelt), alias = self.match(lookup), f"lookup_{lookup}"
-            is_number = spelt == "cast(null as varchar)"
-            conditions = ["is_current"] + ["key_text is null"] * is_number
-            if key_ranges and lookup in key_ranges:
-                conditions.append("key_number between {} and {}".format(*key_ranges[lookup]))
-            joins.append(
-                f"left join (from {self.columns.dialect.schema}{alias} where {' and '.join(conditions)}) as {alias}"
-                f" on {alias}.key_number = {number}"
-                + ("" if is_number else f" and {alias}.key_text is not distinct from {spelt}")
-            )
+        joins = [self.join(lookup, (key_ranges or {}).get(lookup)) for lookup in (self.lookups if lookups is None else lookups)]
         listed = ",\n    ".join(f"{sql} as {column}" for column, sql in items.items())
         rows = "\n".join([f"select\n    {listed}", f"from {self.columns.relation(is_numbered)}", *joins])
         # In a query of its own, since DuckDB would compute the day once for each mention.
         return f"select * replace ({PLAUSIBLE_DAY} as day) from ({rows})" if "day" in items else rows
 
+    def join(self, lookup: str, key_range: tuple[int, int] | None) -> str:
+        key = self.match(lookup)
+        alias = f"lookup_{lookup}"
+        filters = ["is_current"]
+        conditions = [f"{alias}.key_number = {key.number}"]
+        if key.text is NO_TEXT:
+            filters.append("key_text is null")
+        else:
+            conditions.append(f"{alias}.key_text is not distinct from {key.text}")
+        if key_range:
+            filters.append("key_number between {} and {}".format(*key_range))
+        if self.mapping.is_dated(lookup):
+            conditions += [f"{alias}.starts_at <= {self.sale_time}", f"{alias}.ends_at > {self.sale_time}"]
+        rows = f"from {self.lookups[lookup].table} where {' and '.join(filters)}"
+        return f"left join ({rows}) as {alias} on {' and '.join(conditions)}"
+
     def match_numbers(self, lookup: str) -> str:
-        """Each row's key for a lookup, reading nothing else."""
-        needed = {lookup}
-        for later in reversed(self.mapping.matches):
-            needed |= self.mapping.lookups_in(self.mapping.matches[later]) if later in needed else set()
-        items = {"version_id": self.columns.fact("version_id").sql, "key_number": self.match(lookup)[0]}
-        return self.select(items, [name for name in self.lookups if name in needed - {lookup}])
+        """Each row's key for a lookup, and its time if the lookup is dated. It reads nothing else."""
+        needed = self.mapping.with_earlier({lookup}) - {lookup}
+        items = {"version_id": self.columns.fact("version_id").sql, "key_number": self.match(lookup).number}
+        if self.mapping.is_dated(lookup):
+            items["sale_time"] = self.sale_time
+        return self.select(items, [name for name in self.lookups if name in needed])
+
+    @cached_property
+    def sale_time(self) -> str:
+        """A row with no time at all takes a key's first row, so that it is judged by its date and not its key."""
+        time = self.columns.time_of(self.mapping.sale_time, "sales_columns", self.looked_up)
+        folders = self.columns.fact("partition_day").sql
+        return f"coalesce({self.columns.times.local(time)}, cast({folders} as timestamp), timestamp '-infinity')"
 
     def day(self) -> str:
         """`select` blanks a day that is not plausible. A footer gives only plausible ones."""
@@ -120,7 +146,8 @@ class Reader:
         columns, values = self.columns, self.values
         items = {fact: columns.fact(fact).sql for fact in ("file_id", "version_id", "path")}
         items |= {"file_row": "stored.file_row_number", "day": self.day()}
-        items["has_blocks"] = f"cast({self.batch.has_blocks} as boolean)"
+        items["has_blocks"] = constant(self.batch.has_blocks, "BOOLEAN").sql
+        items["source"] = constant(self.mapping.settings.name, "VARCHAR").sql
         numbers = self.numbers(bool({"amount", "discount"} & set(mixed)))
         for field in self.mapping.fields.all:
             items |= self.converted(field, numbers, field.name in mixed)
@@ -134,18 +161,26 @@ class Reader:
         filter_uses = self.mapping.expressions["is_included"][0].uses
         lacks = any(not self.mapping.lookup_of(use) and not columns.has(use.path[0]) for use in filter_uses)
         return items | self.lookup_items() | {
-            "unreadable_number": f"coalesce({', '.join(unreadable)})" if unreadable else "cast(null as varchar)",
-            "is_discount_unreadable": "false"
+            "unreadable_number": f"coalesce({', '.join(unreadable)})" if unreadable else NO_TEXT,
+            "is_discount_unreadable": FALSE
             if discount == values["discount"]
             else f"{discount.sql} is null and not {is_blank(values['discount'])}",
-            "lacks_filter_column": f"{values['is_included'].sql} is null" if lacks else "false",
+            "lacks_filter_column": f"{values['is_included'].sql} is null" if lacks else FALSE,
         }  # fmt: skip
+
+    def evaluated(self) -> Self:
+        """It refuses now what does not fit the batch."""
+        _ = self.own_items
+        return self
+
+    @cached_property
+    def own_items(self) -> dict[str, str]:
+        return self.items()
 
     @cached_property
     def constants(self) -> dict[str, str]:
-        """The items that have a type of their own and read no column, such as a lone file's id."""
-        typed = ((item, sql) for item, sql in self.items().items() if TYPED.match(sql))
-        return {item: sql for item, sql in typed if not READS_A_COLUMN.search(sql)}
+        """The items that are the same for every row, such as a lone file's id."""
+        return {item: sql for item, sql in self.own_items.items() if isinstance(sql, Constant)}
 
     def numbers(self, are_mixed: bool) -> dict[str, Value]:
         """Decimals stay narrow wherever the amount times the discount cannot overflow."""
@@ -180,7 +215,7 @@ class Reader:
             case "version":
                 return {name: self.columns.times.version(value)}
             case "condition":
-                return {name: f"cast({value.sql} as boolean)"}
+                return {name: cast(value.sql, "BOOLEAN").sql}
         return {name: as_text(value)}
 
     def unreadable(self, field: Field) -> list[Value]:
@@ -190,6 +225,8 @@ class Reader:
         return [value for value in found if value.type == "VARCHAR"]
 
     def lookup_items(self) -> dict[str, str]:
+        if not self.lookups:
+            return {"unmatched": constant(0, "SMALLINT").sql, "is_waiting": FALSE}
         mapping, items, waits = self.mapping, {}, ["false"]
         keys = {lookup: self.match(lookup) for lookup in self.lookups}
         misses = Misses(mapping, {lookup: number for lookup, (number, _) in keys.items()})

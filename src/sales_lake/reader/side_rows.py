@@ -4,9 +4,9 @@ from sales_lake.reader.columns import Columns
 from sales_lake.reader.currencies import agreed_currency, currency_columns
 from sales_lake.reader.expressions import Expression, Use, parse_expression
 from sales_lake.reader.mapping import ANY_CURRENCY
-from sales_lake.reader.values import TEXTS, Value, as_id, cast
+from sales_lake.reader.values import TEXTS, Value, as_id, as_text, cast, is_blank
 from sales_lake.settings import Lookup
-from sales_lake.sql import Session
+from sales_lake.sql import Session, text
 
 
 class LookupRows:
@@ -17,7 +17,10 @@ class LookupRows:
             parse_expression(session, source, f"The lookup {name}")
             for source in (lookup.version or "null", lookup.is_deleted or "false")
         )
-        self.expressions = [*self.key, self.version, self.is_deleted]
+        self.is_dated = bool(lookup.valid_from)
+        self.valid_from = parse_expression(session, lookup.valid_from or "null", f"The lookup {name}", "time")
+        self.valid_to = parse_expression(session, lookup.valid_to or "null", f"The lookup {name}", "time")
+        self.expressions = [*self.key, self.version, self.is_deleted, self.valid_from, self.valid_to]
         self.wanted = columns_in(self.expressions) | {use.path[0] for use in uses if use != ANY_CURRENCY}
 
     def values(self, columns: Columns) -> dict[str, Value]:
@@ -25,14 +28,36 @@ class LookupRows:
         columns.require(dict.fromkeys(sorted(self.wanted), self.title))
         number, spelt = as_id([columns.evaluate(part, self.title) for part in self.key])
         is_deleted = columns.evaluate(self.is_deleted, self.title).sql
-        return {
+        uses = {f"use_{number}": stored_value(columns, use) for number, use in enumerate(self.uses)}
+        own = {
             "version_id": columns.fact("version_id"),
             "file_row": Value("stored.file_row_number", "BIGINT") if self.is_feed else cast("null", "BIGINT"),
             "key_number": Value(number, "BIGINT"),
             "key_text": Value(spelt, "VARCHAR"),
             "version": cast(columns.times.version(columns.evaluate(self.version, self.title)), "DECIMAL(38,9)"),
             "is_deleted": Value(f"coalesce(cast({is_deleted} as boolean), false)", "BOOLEAN"),
-        } | {f"use_{number}": stored_value(columns, use) for number, use in enumerate(self.uses)}
+        }
+        return own | uses | (self.validity(columns) if self.is_dated else {})
+
+    def validity(self, columns: Columns) -> dict[str, Value]:
+        """A null, or the year 9999, is open. `starts_at` and `ends_at` are filled in once a key's rows are known."""
+        end = self.moment(columns, self.valid_to)
+        return {
+            "valid_from": Value(f"coalesce({self.moment(columns, self.valid_from)}, timestamp '-infinity')", "TIMESTAMP"),
+            "valid_to": Value(f"if({end} < timestamp '9999-01-01', {end}, timestamp 'infinity')", "TIMESTAMP"),
+            "starts_at": cast("null", "TIMESTAMP"),
+            "ends_at": cast("null", "TIMESTAMP"),
+        }
+
+    def moment(self, columns: Columns, expression: Expression) -> str:
+        value = columns.time_of(expression, self.title)
+        given = columns.raw(expression.uses[0].path) if expression.is_bare else value
+        start = text(f"Refusal: In {self.title}, ")
+        remedy = text('", which is no date. Mend it, or convert it in valid_from or valid_to.')
+        message = f"{start} || {columns.fact('path').sql} || ' has \"' || {as_text(given)} || {remedy}"
+        local = columns.times.local(value)
+        is_unreadable = f"{local} is null and not {is_blank(given)}"
+        return f"case when {is_unreadable} then error({message}) else {local} end"
 
     @property
     def is_feed(self) -> bool:

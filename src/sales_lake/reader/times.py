@@ -1,5 +1,6 @@
 """Times of every type as local days, and versions as numbers. Nothing here depends on the session's zone."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
@@ -32,6 +33,21 @@ class Times:
     date_format: str | None = None
     # Set for CSV, where a date in doubt is a fault of the whole file: SQL for the start of the message.
     csv_complaint: str | None = None
+    # Where unzoned times are, if that is not `zone`.
+    local_zone: str | None = None
+
+    def placed(self, value: Value) -> Value:
+        """An unzoned time of another zone, as the instant that it is."""
+        if not self.local_zone or not re.fullmatch(r"TIMESTAMP(_[MN]?S)?", value.type):
+            return value
+        return Value(f"timezone({text(self.local_zone)}, cast({in_microseconds(value).sql} as timestamp))", INSTANT)
+
+    def from_clock(self, parsed: str, spelt: str) -> str:
+        """Text with no offset, as a time in the zone. A date stays as it is."""
+        if not self.local_zone:
+            return parsed
+        has_time = "true" if "%H" in (self.date_format or "") else f"contains({spelt}, ':')"
+        return f"if({has_time}, {self.local(self.placed(Value(parsed, 'TIMESTAMP')))}, {parsed})"
 
     def local(self, value: Value) -> str:
         """Any time as the clock in the zone shows it. Null if it is none."""
@@ -43,11 +59,13 @@ class Times:
         spelt = as_text(value)
         instant = self.local(Value(f"{self.schema}instant({spelt})", INSTANT))
         # The slowest to fail comes last.
-        ways = [f"{self.schema}local_time({spelt})", instant, f"{self.schema}worded_time({spelt})"]
+        plain, worded = (self.from_clock(f"{self.schema}{each}({spelt})", spelt) for each in ("local_time", "worded_time"))
+        ways = [plain, instant, worded]
         if self.date_format:
             endings = ("",) if "%M" in self.date_format else ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
             parsed = f"try_strptime({spelt}, [{', '.join(text(self.date_format + each) for each in endings)}])"
-            ways.insert(0, self.local(Value(parsed, INSTANT if "%z" in self.date_format.lower() else "TIMESTAMP")))
+            is_instant = "%z" in self.date_format.lower()
+            ways.insert(0, self.local(Value(parsed, INSTANT)) if is_instant else self.from_clock(parsed, spelt))
         elif self.csv_complaint:
             problem = f"{self.csv_complaint} || {spelt} || '\", and day and month are never guessed.'"
             remedy = '\' Give its date_format, such as "%d/%m/%Y" or "%m/%d/%Y".\''

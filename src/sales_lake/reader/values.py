@@ -10,6 +10,10 @@ TEXTS = ("VARCHAR", "JSON", "VARIANT", "BLOB")
 NESTED_FLOAT = re.compile(r"\bFLOAT(?=[\],\[)])")
 
 
+class Constant(str):
+    """SQL that reads no column. Whatever is built from it is plain text again, unless it is known to be constant too."""
+
+
 class Value(NamedTuple):
     sql: str
     type: str
@@ -21,11 +25,27 @@ class Value(NamedTuple):
         return (int(found[1]), int(found[2])) if found else None
 
 
+class Id(NamedTuple):
+    """A whole number is its own number, whatever its type in the file, and has no text. Any other id is its text, and
+    its number is a hash that makes joins fast."""
+
+    number: str
+    text: str
+
+
 NULL = Value("null", '"NULL"')
 
 
 def cast(sql: str, type: str) -> Value:
-    return Value(f"cast({sql} as {type})", type)
+    converted = f"cast({sql} as {type})"
+    return Value(Constant(converted) if isinstance(sql, Constant) or sql == NULL.sql else converted, type)
+
+
+def constant(value: object, type: str) -> Value:
+    return cast(Constant(text(value)), type)
+
+
+NO_TEXT = constant(None, "VARCHAR").sql
 
 
 def without_float_noise(value: Value) -> Value:
@@ -52,27 +72,22 @@ def as_text(value: Value) -> str:
     if value.type in ("DOUBLE", "FLOAT") or value.digits:
         # 7, 7.0 and 7.00 are one value: pandas turns integers into floats when one is missing.
         return rf"nullif(regexp_replace({value.sql}::varchar, '^(-?\d+)(\.0+|(\.\d*[1-9])0*)$', '\1\3'), 'nan')"
-    return f"cast({value.sql} as varchar)"
+    return cast(value.sql, "VARCHAR").sql
 
 
 def is_blank(value: Value) -> str:
     return f"(coalesce(trim({as_text(value)}), '') = '')" if value.type in TEXTS else f"({value.sql} is null)"
 
 
-def as_id(parts: list[Value]) -> tuple[str, str]:
-    """An id as a number and a text.
-
-    A whole number is its own number, whatever its type in the file, and has no text. Any other id is its text, and
-    its number is a hash that makes joins fast.
-    """
+def as_id(parts: list[Value]) -> Id:
     if len(parts) == 1 and parts[0].type in (*INTEGERS, NULL.type):
-        return f"cast({parts[0].sql} as bigint)", "cast(null as varchar)"
+        return Id(cast(parts[0].sql, "BIGINT").sql, NO_TEXT)
     whole = "(" + " || chr(31) || ".join(f"nullif({as_text(part)}, '')" for part in parts) + ")"
     hashed = f"when {whole} is not null then cast(hash({whole}) >> 1 as bigint)"
     if len(parts) > 1:
-        return f"case {hashed} end", whole
+        return Id(f"case {hashed} end", whole)
     is_number = f"cast(try_cast({whole} as bigint) as varchar) = {whole}"
-    return f"case when {is_number} then cast({whole} as bigint) {hashed} end", f"if({is_number}, null, {whole})"
+    return Id(f"case when {is_number} then cast({whole} as bigint) {hashed} end", f"if({is_number}, null, {whole})")
 
 
 class Numbers(NamedTuple):
@@ -113,12 +128,15 @@ class Numbers(NamedTuple):
     def exact(self, value: Value, digits: int = 24, scale: int = 6) -> Value:
         """Halves round away from zero. Null where the value is no number, or does not fit."""
         type = f"DECIMAL({digits},{scale})"
+        if value == NULL:
+            return constant(None, type)
         if value.type in TEXTS:
             # Parsing into 64 bits is far faster, and nearly always has room.
             short = f"try_cast(try_cast({self.plain(value)} as decimal(18, {scale})) as {type})"
             return Value(f"coalesce({short}, try_cast({self.plain(value)} as {type}))" if digits > 18 else short, type)
         if value.digits or "INT" in value.type:
-            return Value(f"try_cast({value.sql} as {type})", type)
+            tried = f"try_cast({value.sql} as {type})"
+            return Value(Constant(tried) if isinstance(value.sql, Constant) else tried, type)
         shortest = f"try_cast(cast({value.sql} as varchar) as {type})"
         if value.type != "DOUBLE" or scale != 6:
             return Value(shortest, type)

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from sales_lake.engine.fingerprints import Model
+from sales_lake.engine.marks import Mark
 from sales_lake.engine.spark.files import read_parquet
 from sales_lake.engine.spark.tasks import Written
 from sales_lake.engine.spark.warehouse import Warehouse
@@ -26,6 +27,15 @@ class Part(NamedTuple):
     row_count: int
     # The readings that still count, or None if all do.
     file_ids: list[int] | None = None
+
+
+class ViewOfParts(NamedTuple):
+    query: str = ""
+    rows: int = 0
+
+
+# By the view's relation.
+IN_PARTS = Mark("parts", ViewOfParts)
 
 
 class Parts:
@@ -101,10 +111,10 @@ class Parts:
     def write_view(self) -> None:
         parts, relation = self.holding(), self.model.relation
         query = self.query(parts)
-        mark = {"query": digest(query), "rows": sum(part.row_count for part in parts)}
-        if self.state.mark(f"parts {relation}") != mark or not self.exist():
+        view = ViewOfParts(digest(query), sum(part.row_count for part in parts))
+        if IN_PARTS.get(self.state, relation) != view or not self.exist():
             self.session.run(f"create or replace view {relation} with (defer_binding) as {query}")
-            self.state.set_mark(f"parts {relation}", mark)
+            IN_PARTS.set(self.state, view, relation)
 
     def sweep(self) -> None:
         """Deletes what no reading needs: old parts, those of failed tasks, and the results of shuffles."""

@@ -4,11 +4,23 @@ import os
 import uuid
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
+from sales_lake.engine.marks import Mark
 from sales_lake.engine.state import State
 from sales_lake.errors import Refusal
 from sales_lake.sources import Storage, absolute, local
 from sales_lake.sql import digest
+
+
+class Known(NamedTuple):
+    """The database's own id, and the folders that it has written in."""
+
+    id: str
+    folders: tuple[str, ...] = ()
+
+
+KNOWN = Mark("warehouse", Known, lambda: Known(uuid.uuid4().hex))
 
 
 class Warehouse:
@@ -24,15 +36,15 @@ class Warehouse:
         """Returns the folder to write in. It is recorded first, so that what a failed build leaves is found."""
         if "://" in self.root and not self.root.startswith("s3://"):
             raise Refusal(f"sales_spark_warehouse must be a folder or an s3:// URL, not {self.root}.")
-        known = self.state.mark("warehouse") or {"id": uuid.uuid4().hex, "folders": []}
-        folder = f"{absolute(self.root)}/{self.name_of(known['id'])}"
+        known = KNOWN.get(self.state)
+        folder = f"{absolute(self.root)}/{self.name_of(known.id)}"
         if not folder.startswith("s3://"):
             try:
                 Path(folder).mkdir(parents=True, exist_ok=True)
             except OSError as error:
                 raise Refusal(f"Cannot make {folder}: {error.strerror}. Check sales_spark_warehouse.") from None
-        if folder not in known["folders"]:
-            self.state.set_mark("warehouse", known | {"folders": [*known["folders"], folder]})
+        if folder not in known.folders:
+            KNOWN.set(self.state, Known(known.id, (*known.folders, folder)))
         return folder
 
     def sizes(self, folders: Iterable[str]) -> dict[str, int]:
@@ -52,8 +64,8 @@ class Warehouse:
             )
 
     def own_folders(self) -> list[str]:
-        known = self.state.mark("warehouse", {"folders": []})
-        return [folder for folder in known["folders"] if folder.endswith(self.name_of(known["id"]))]
+        known = KNOWN.get(self.state)
+        return [folder for folder in known.folders if folder.endswith(self.name_of(known.id))]
 
     def keep_only(self, locations: Collection[str]) -> None:
         for location in self.sizes(self.own_folders()).keys() - locations:
