@@ -90,6 +90,8 @@ converted_cells as (
         is_counted,
         category,
         country,
+        {{ folded('category') }} as category_key,
+        {{ folded('country') }} as country_key,
         sum(gross_amount - discount_amount) as net_amount,
         rate
     from cells
@@ -105,7 +107,7 @@ revenues as (
         coalesce(sum({{ converted('net_amount', 'rate') }}) filter (where is_counted), 0) as frozen_net_revenue,
         coalesce(sum({{ converted('net_amount', 'rate') }}) filter (where is_listed), 0) as lake_net_revenue
     from converted_cells
-    group by day, {{ folded('converted_cells.category') }}, {{ folded('converted_cells.country') }}
+    group by day, category_key, country_key
 ),
 
 -- What some cells gain and others lose has moved.

@@ -30,10 +30,13 @@ sides as (
             restated.report_number,
             reported.category,
             reported.country,
+            {{ folded('reported.category') }} as category_key,
+            {{ folded('reported.country') }} as country_key,
             reported.net_revenue,
             {{ reports_back == 0 }} as is_new
         from restated
-        inner join reported on restated.day = reported.day and reported.report_number = restated.report_number - {{ reports_back }}
+        inner join reported
+            on restated.day = reported.day and reported.report_number = restated.report_number - {{ reports_back }}
         where restated.has_cells
         {{ 'union all' if not loop.last }}
     {%- endfor %}
@@ -48,7 +51,7 @@ cells as (
         sum(if(is_new, 0, net_revenue)) as old_net_revenue,
         sum(if(is_new, net_revenue, 0)) as new_net_revenue
     from sides
-    group by build_id, day, report_number, {{ folded('sides.category') }}, {{ folded('sides.country') }}
+    group by build_id, day, report_number, category_key, country_key
 
     union all by name
 

@@ -20,6 +20,10 @@ unvouched as (
     where not {{ settings.allow_removals }} and earlier.row_count is distinct from 0
 ),
 
+known as (
+    select distinct version_id from earlier
+),
+
 present_files as (
     select
         lake.source,
@@ -29,7 +33,7 @@ present_files as (
         sum(lake.row_count) as row_count,
         bool_and(known.version_id is null) as is_new
     from lake
-    left join (select distinct earlier.version_id from earlier) as known on lake.version_id = known.version_id
+    left join known on lake.version_id = known.version_id
     where lake.row_count is distinct from 0
     group by all
 ),
@@ -108,8 +112,11 @@ files as (
 ),
 
 open_file_days as (
-    select * from file_days
-    inner join files using (path)
+    select
+        file_days.*,
+        files.* exclude (path) -- noqa: RF02
+    from file_days
+    inner join files on file_days.path = files.path
     where file_days.day >= {{ first_open_day }} or file_days.day is null
 ),
 

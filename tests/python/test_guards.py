@@ -13,7 +13,7 @@ def test_currencies_are_not_added_up(job):
     job.write("a.parquet", [order("10000", CurrencyCode="usd"), order("1500000", order_id=2, CurrencyCode="JPY")])
     job.refused("JPY", "USD", "sales_currency", command=("run",))
     for remedy in ({"filter": "CurrencyCode = 'usd'"}, {"columns": {"currency": "null"}}):
-        job.build("--select", "+int_findings", **remedy)
+        assert job.dbt("run", "--select", "+int_findings", **remedy).success
     (job.folder / "rates.csv").write_text("day,currency,rate\n2023-12-28,jpy,0.0068\n")
     job.settings |= {"currency": "usd", "rates": {"source": "rates.csv"}}
     job.refused("no rate for JPY on 2024-01-05", "max_age_days", command=("run",))
