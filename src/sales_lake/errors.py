@@ -4,9 +4,14 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from sales_lake.redaction import redacted
+
 
 class Refusal(Exception):
-    """The message names the cause and the remedy."""
+    """The message names the cause and the remedy. It may quote a client's error, and never shows a secret."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(redacted(message))
 
 
 @contextmanager

@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 from sales_lake.errors import Refusal
+from sales_lake.redaction import holds_credentials
 
 PARTS = ("dbt_project.yml", "profiles.yml", "analyses", "macros", "models", "seeds", "tests/*.sql", "tests/generic")
 # A build in another project leaves this in its target folder, to say where the database and the state are.
@@ -47,7 +48,8 @@ def database_and_state() -> tuple[str, str]:
 
 def run_dbt(arguments: list[str]) -> int:
     # dbt logs its arguments before any setting is checked.
-    if re.search(r"://[^/\s]*@|s3\w?://[^/\s]*:", " ".join(arguments)):
+    command = " ".join(arguments)
+    if any(map(holds_credentials, command.split())) or re.search(r"s3\w?://[^/\s]*:", command):
         raise Refusal("A URL must not hold credentials. Give them as the AWS tools take them, in the environment.")
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.cli.exceptions import DbtUsageException

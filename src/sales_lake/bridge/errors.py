@@ -8,6 +8,7 @@ import duckdb
 from dbt_common.exceptions import DbtRuntimeError
 
 from sales_lake.errors import Refusal, explained
+from sales_lake.redaction import redacted
 
 
 @contextmanager
@@ -17,10 +18,21 @@ def as_dbt_errors(every: bool = True) -> Iterator[None]:
         yield
     except Refusal as refusal:
         raise DbtRuntimeError(str(refusal)) from None
-    except (duckdb.Error, OSError) as error:
-        if (message := explained(error)) or every:
-            raise DbtRuntimeError(message or str(error).partition("\n\nLINE ")[0]) from None
+    except Exception as error:
+        if isinstance(error, duckdb.Error | OSError) and ((message := explained(error)) or every):
+            raise DbtRuntimeError(redacted(message or str(error).partition("\n\nLINE ")[0])) from None
+        # dbt would log it with all its causes.
+        quoted = "\n".join(f"{type(cause).__name__}: {cause}" for cause in causes_of(error))
+        if redacted(quoted) != quoted:
+            raise DbtRuntimeError(redacted(quoted)) from None
         raise
+
+
+def causes_of(error: BaseException | None) -> Iterator[BaseException]:
+    """The error, and those that its traceback shows."""
+    while error is not None:
+        yield error
+        error = error.__cause__ if error.__suppress_context__ else error.__context__
 
 
 class Explained:

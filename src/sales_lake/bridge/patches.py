@@ -127,12 +127,15 @@ def interrupt_without_a_traceback() -> None:
 def cache_templates(folder: Path) -> None:
     """dbt would compile every macro and model again in each run."""
     import jinja2
-    from dbt_common.clients.jinja import MacroFuzzEnvironment
+    from dbt_common.clients.jinja import MacroFuzzEnvironment, NativeSandboxEnvironment
     from jinja2.bccache import Bucket
 
     cache = jinja2.FileSystemBytecodeCache(str(folder))
 
     def compile_once(environment: jinja2.Environment, source: str) -> CodeType:
+        # dbt renders YAML values natively, and those of a profile are secrets.
+        if isinstance(environment, NativeSandboxEnvironment):
+            return jinja2.Environment.compile(environment, source)
         name = f"{releases()} {type(environment).__name__} {source}"
         bucket = Bucket(environment, cache.get_cache_key(name), cache.get_source_checksum(source))
         # An entry that a crash cut short is written again.

@@ -10,7 +10,7 @@ from deltalake.exceptions import DeltaError
 
 from sales_lake.errors import Refusal
 from sales_lake.sources.files import Key
-from sales_lake.sources.tables import LiveFile, Table, location_of, without_keys
+from sales_lake.sources.tables import LiveFile, Table, location_of
 
 if TYPE_CHECKING:
     from sales_lake.sources.s3 import ListedS3
@@ -35,7 +35,7 @@ def read_delta(root: str, s3: "ListedS3 | None") -> Table:
         fields = json.loads(table.schema().to_json())["fields"]
         actions = table.get_add_actions()
     except (DeltaError, OSError) as error:
-        reason = without_keys(str(error)).strip().partition("\n")[0]
+        reason = str(error).strip().partition("\n")[0]
         raise Refusal(f"Cannot read the Delta table {root}: {reason}\nCheck its _delta_log, and your access.") from None
 
     def column(name: str) -> list[Any]:

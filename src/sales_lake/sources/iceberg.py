@@ -16,9 +16,10 @@ from pyiceberg.types import NestedField
 from pyiceberg.utils.config import Config
 
 from sales_lake.errors import Refusal, needs_extra
+from sales_lake.redaction import redacted
 from sales_lake.sources.files import Key
 from sales_lake.sources.folders import ICEBERG_FORM
-from sales_lake.sources.tables import LiveFile, Table, location_of, without_keys
+from sales_lake.sources.tables import LiveFile, Table, location_of
 
 TYPES = {"string": "varchar", "long": "bigint", "int": "integer"}
 TYPES |= {name: name for name in ("boolean", "float", "double", "date", "time", "timestamp", "timestamptz")}
@@ -27,11 +28,12 @@ REWRITE = "Rewrite its files, as Spark's rewrite_data_files does with rewrite-al
 
 def read_iceberg(url: str, setting: str) -> Table:
     if not (parts := re.fullmatch(r"iceberg://([^/@]+)/([^/]+\.[^/]+)", url)):
-        raise Refusal(f"{setting} must name an Iceberg table as {ICEBERG_FORM}, not {without_keys(url)}.")
+        raise Refusal(f"{setting} must name an Iceberg table as {ICEBERG_FORM}, not {url}.")
     catalog_name, name = parts.groups()
+    properties: dict[str, Any] = {}
     try:
         # Read afresh: pyiceberg keeps the configuration that it found when it was imported.
-        properties: dict[str, Any] = dict(Config().get_catalog_config(catalog_name.lower()) or {})
+        properties = dict(Config().get_catalog_config(catalog_name.lower()) or {})
         with load_catalog(catalog_name, **properties) as catalog:
             return describe(catalog.load_table(name), url)
     except (NoSuchTableError, NoSuchNamespaceError):
@@ -40,7 +42,7 @@ def read_iceberg(url: str, setting: str) -> Table:
         raise
     except Exception as error:  # Each kind of catalog raises its own client's errors.
         raise Refusal(
-            f"Cannot read {url} ({setting}): {without_keys(str(error))}\n"
+            f"Cannot read {url} ({setting}): {redacted(str(error), properties)}\n"
             "Check the catalog's PYICEBERG_CATALOG__* variables or .pyiceberg.yaml."
         ) from None
 

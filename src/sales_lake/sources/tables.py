@@ -33,12 +33,8 @@ def location_of(uri: str) -> str:
     """Tables keep the scheme that their writer used."""
     location = re.sub(r"^s3[an]://", "s3://", re.sub(r"^file:/*", "/", uri)).rstrip("/")
     if not location.startswith(("/", "s3://")):
-        raise Refusal(f"Cannot read {without_keys(uri)}. A table's files must be on this machine or on S3.")
+        raise Refusal(f"Cannot read {uri}. A table's files must be on this machine or on S3.")
     return location
-
-
-def without_keys(text: str) -> str:
-    return re.sub(r"//[^/\s]*@", "//", text)
 
 
 def find_files(table: Table, s3_for: "Callable[[str], ListedS3 | None]") -> list[File]:

@@ -7,14 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from botocore.exceptions import BotoCoreError, ClientError
+import duckdb
 from pyiceberg.catalog import Catalog, load_catalog
-from pyiceberg.exceptions import NotInstalledError, RESTError
 from pyiceberg.table import Table
 from pyiceberg.table.snapshots import Snapshot
 from pyiceberg.utils.config import Config
 
 from sales_lake.errors import Refusal
+from sales_lake.redaction import redacted
 
 BUILD_ID, REPLACED_AT = "sales-lake.build-id", "sales-lake.replaced-at"
 S3_TABLES = re.compile(r"//s3tables\.[\w-]+\.amazonaws\.com|:s3tablescatalog/")
@@ -38,8 +38,10 @@ def open_catalog(name: str, database: str) -> Iterator[Catalog]:
     try:
         with load_catalog(name, **properties) as catalog:
             yield catalog
-    except (OSError, ValueError, RESTError, NotInstalledError, BotoCoreError, ClientError) as error:
-        reason = re.sub(r"//[^/\s]*@", "//", str(error))
+    except (Refusal, duckdb.Error):
+        raise
+    except Exception as error:  # Each kind of catalog raises its own client's errors.
+        reason = redacted(str(error), properties)
         raise Refusal(
             f'The Iceberg catalog "{name}" (sales_iceberg_catalog) failed: {reason}\n'
             "Check its PYICEBERG_CATALOG__* variables or .pyiceberg.yaml. The next build publishes what is missing."
