@@ -2,13 +2,35 @@
 
 {%- set max_depth = 50 %}
 
-with recursive listed as (
+-- The demo has a tree of its own, until the seed lists one.
+with recursive tree as (
+    select
+        cast(category as varchar) as category,
+        cast(parent as varchar) as parent
+    from {{ ref('category_tree') }}
+
+    union all
+
+    select *
+    from (
+        values
+        ('electronics', 'durables'),
+        ('clothing', 'durables'),
+        ('books', 'leisure'),
+        ('food', 'consumables'),
+        ('durables', 'non-food'),
+        ('leisure', 'non-food')
+    )
+    where {{ settings().is_demo or false }} and not exists (select 1 from {{ ref('category_tree') }})
+),
+
+listed as (
     select
         {{ folded('category') }} as category_key,
         {{ spelling('category') }} as category,
         case when trim(parent) != '' then {{ folded('parent') }} end as parent_key,
         {{ spelling('parent') }} as parent
-    from {{ ref('category_tree') }}
+    from tree
     where trim(category) != ''
 ),
 

@@ -137,7 +137,7 @@ def test_edited_models_macros_and_seeds_take_effect_by_themselves(own_job):
     assert own_job.gross_by("category") == {"BOOKS": 1}
     assert edit("macros/metrics.sql", "nullif(sum(total_lines), 0)", "nullif(sum(total_lines), 0) + 1") == 0
     assert own_job.value("select avg_discount from daily_sales") == 1
-    assert edit("seeds/category_tree.csv", "books,leisure", "books,paper") == 0
+    assert edit("seeds/category_tree.csv", "parent\n", "parent\nbooks,paper\n") == 0
     assert own_job.tuples("select category from category_rollup order by 1") == [("BOOKS",), ("PAPER",)]
 
 

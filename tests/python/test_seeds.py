@@ -59,3 +59,27 @@ def test_a_faulty_seed_is_named_and_changes_no_mart(own_job):
         own_job.refused(words)
         assert own_job.gross == 1, name
         file.write_text(sound)
+    own_job.build()
+    assert own_job.gross == 3
+
+
+def test_real_data_gets_the_worlds_regions_and_not_the_demos_tree(job):
+    countries = {"Europe": ["gb", "United Kingdom", "CZE"], "Africa": ["NA", "Ivory Coast"], "Americas": ["USA"]}
+    countries |= {"Asia-Pacific": ["New Zealand"], "Middle East": ["AE"], "Unknown": ["Atlantis"]}
+    names = [name for group in countries.values() for name in group]
+    job.write("a.parquet", [order("1", order_id=id, country=name) for id, name in enumerate(names)])
+    job.build()
+    assert job.tuples("select category, parent from category_rollup") == [("books", None)]
+    assert dict(job.tuples("select region, net_revenue from region_rollup")) == {
+        region: len(group) for region, group in countries.items()
+    }
+
+
+def test_the_demo_has_a_tree_until_the_seed_lists_one(own_job):
+    own_job.use_a_small_demo()
+    parent = "select distinct parent from category_rollup where category = 'books'"
+    own_job.build()
+    assert own_job.tuples(parent) == [("leisure",)]
+    (own_job.project / "seeds/category_tree.csv").write_text(TREE)
+    own_job.build()
+    assert own_job.tuples(parent) == [("media",)]

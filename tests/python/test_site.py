@@ -47,6 +47,8 @@ SALES = [
 # Twelve days of June 2023 have 1 each, and then get 1, 2, 3 and so on more. The last late row is for a frozen day.
 JUNE = [line(100 + day, f"2023-06-{day:02}", "1") for day in range(1, 13)]
 LATE = [line(200 + day, f"2023-06-{day:02}", str(day)) for day in range(1, 13)] + [line(300, "2023-01-01", "7")]
+TREE = {"electronics": "durables", "books": "leisure", "food": "consumables"}
+TREE |= {"durables": "non-food", "leisure": "non-food"}
 
 
 @pytest.fixture(scope="module")
@@ -72,7 +74,8 @@ def shop(tmp_path_factory, artifacts):
     job.write("a.parquet", [*SALES, *JUNE, line(14, "2024-02-02", "5", rate="7")])
     job.build()
     job.write(f"{NASTY}.parquet", LATE)
-    job.build()
+    job.execute(f"insert into main_state.category_tree values {str(list(TREE.items()))[1:-1]}")
+    job.build("--exclude", "resource_type:seed")
     outcome = job.dbt("docs", "generate")
     assert outcome.success, outcome.log
     with duckdb.connect(job.database, read_only=True) as connection:
