@@ -8,7 +8,7 @@ with sold as (
         day,
         sum(total_lines) as total_lines
     from {{ ref('sales_lake', 'int_daily_totals') }}
-    where level = 'all'
+    where level = 'all' and day <= date '{{ settings.today }}'
     group by day
 ),
 
@@ -34,8 +34,11 @@ compared as (
 select
     day,
     sales,
-    usual_sales
+    usual_sales,
+    'Few or no sales on ' || string_agg(day, ', ' order by day) over ()
+    || '. Deliver the missing files, or list the days that were quiet in sales_quiet_days.' as problem
 from compared
 where
     weeks_seen >= 2 and usual_sales >= 5 and sales < usual_sales / 5
     and day >= last_day - {{ settings.window_days }} and day < date '{{ settings.today }}'
+    and not list_contains({{ quiet_days() }}, day)

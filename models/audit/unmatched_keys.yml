@@ -1,7 +1,8 @@
 models:
   - name: unmatched_keys
     description: >-
-      One row for each lookup and file that has rows with no match in it. Such rows see nulls, or wait.
+      One row for each lookup and file that has rows with no match in it. Such rows see nulls, or wait. Optional
+      lookups and null keys are left out.
     columns:
       - name: lookup
         description: The name in `sales_lookups`.

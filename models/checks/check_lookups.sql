@@ -1,4 +1,6 @@
 {%- set settings = sales_lake.settings() %}
+{%- set max_share = "cast('%s' as decimal(13, 12))" % settings.max_rejected_share %}
+{%- set every_bit = 2 ** ((settings.lookups or []) | length) - 1 %}
 
 with lookups as (
     select
@@ -50,8 +52,10 @@ judged as (
         *,
         case
             when unmatched_rows = all_rows
-                then 'The lookup ' || name || ' matches no row at all, in ' || path || ' or elsewhere. Check its key and match.'
-            when overdue_rows > all_rows * cast('{{ settings.max_rejected_share }}' as decimal(13, 12))
+                then
+                    'The lookup ' || name || ' matches no row at all, in ' || path || ' or elsewhere. Check its key and match,'
+                    || ' or set its optional to true.'
+            when overdue_rows > all_rows * {{ max_share }}
                 then
                     overdue_rows || ' of ' || all_rows || ' rows wait for the lookup ' || name || ' in files over a day older'
                     || ' than its newest, such as ' || overdue_path || '. Deliver what it lacks, or raise'
@@ -59,6 +63,16 @@ judged as (
         end as fault
     from totals
     where unmatched_rows > 0
+),
+
+-- A null key is not unmatched, but a row that waits with one would never count.
+keyless as (
+    select
+        sum(row_count) as all_rows,
+        sum(row_count) filter (where outcome = 'waiting' and unmatched & {{ every_bit }} = 0) as keyless_rows,
+        min(path) filter (where outcome = 'waiting' and unmatched & {{ every_bit }} = 0) as path
+    from listed
+    where {{ every_bit }} > 0 and source = '' and outcome != 'filtered'
 )
 
 select
@@ -66,6 +80,16 @@ select
     coalesce(
         fault,
         unmatched_rows || ' row(s) have no match in the lookup ' || name || ', such as in ' || path
-        || '. The table unmatched_keys lists them.'
+        || '. The table unmatched_keys lists them. If that is normal, set its optional to true.'
     ) as problem
 from judged
+
+union all
+
+select
+    if(keyless_rows >= least(10, all_rows) and keyless_rows > all_rows * {{ max_share }}, 'error', 'warning'),
+    keyless_rows || ' of ' || all_rows || ' rows, such as in ' || path || ', need a lookup for their date, amount, currency or'
+    || ' filter, and their key is null. Mend the keys or the match, give a default with coalesce, or leave them out with'
+    || ' sales_filter.'
+from keyless
+where keyless_rows > 0

@@ -1,7 +1,8 @@
 models:
   - name: check_lookups
     description: >-
-      One row for each lookup in which rows have no match.
+      One row for each lookup in which rows have no match. Optional lookups and null keys do not count.
+      One more for rows that wait with a null key.
     columns:
       - name: severity
         description: '{{ doc("severity") }}'
@@ -31,6 +32,10 @@ unit_tests:
             10 of 100 rows wait for the lookup late in files over a day older than its newest, such as old. Deliver
             what it lacks, or raise sales_max_rejected_share from 0.05.
         - severity: warning
-          problem: 10 row(s) have no match in the lookup recent, such as in new. The table unmatched_keys lists them.
+          problem: >-
+            10 row(s) have no match in the lookup recent, such as in new. The table unmatched_keys lists them. If that
+            is normal, set its optional to true.
         - severity: error
-          problem: The lookup wrong matches no row at all, in new or elsewhere. Check its key and match.
+          problem: >-
+            The lookup wrong matches no row at all, in new or elsewhere. Check its key and match, or set its optional
+            to true.

@@ -16,7 +16,7 @@ reasons as (
             when 'unreadable number'
                 then
                     'Text with a digit is no number, or could be two, so its size is unknown. Mend it, convert it in'
-                    || ' sales_columns (as in try_cast(replace(amount, '','', '''') as decimal(18, 6))),'
+                    || ' sales_columns (as in try_cast(replace(amount::varchar, '','', '''') as decimal(18, 6))),'
                     || ' or for CSV set the decimal of sales_csv.'
             when 'delete without version'
                 then

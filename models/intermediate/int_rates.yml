@@ -1,7 +1,8 @@
 models:
   - name: int_rates
     description: >-
-      One row for each day and foreign currency of the sales, with the last rate on or before it.
+      One row for each day and foreign currency of the sales, with the last rate on or before it, in
+      `sales_currency`.
     columns:
       - name: day
         description: '{{ doc("day") }}'

@@ -87,20 +87,46 @@ def validated(given: dict[str, Any]) -> Settings:
 
 
 def misspelt_names(project_vars: Iterable[str], environment: Iterable[str]) -> Iterator[str]:
-    """A message for each name that is not ours, but within two edits of one that is."""
+    """A message for each name that is not ours, but nearly."""
     variables = [f"sales_{key}" for key in Settings.model_fields]
     only_in_environment = [f"SALES_{key.upper()}" for key in ENVIRONMENT_ONLY]
-    for names, known in ((project_vars, variables), (environment, [each.upper() for each in variables])):
-        for name in names:
-            letters = name.lower().replace("_", "")
-            if name in known or not 7 <= len(letters) <= 24 or edits(letters[:5], "sales") > 2:
-                continue
-            distance, meant = min(
-                (edits(letters, each.lower().replace("_", "")), each) for each in known + only_in_environment
-            )
-            if distance <= 2 and name != meant:
-                kind = "the environment variable " if meant.isupper() else ""
-                yield f"Unknown setting {name}. Did you mean {kind}{meant}?"
+    for name in project_vars:
+        if name not in variables and (meant := nearest(name, variables + only_in_environment)):
+            yield unknown(name, meant)
+    known = [each.upper() for each in variables] + only_in_environment
+    for name in environment:
+        if name not in known and (meant := nearest(name, known)) and is_slip(name, meant):
+            yield unknown(name, meant)
+
+
+def unknown(name: str, meant: str) -> str:
+    kind = "the environment variable " if meant.isupper() else ""
+    return f"Unknown setting {name}. Did you mean {kind}{meant}?"
+
+
+def letters_of(name: str) -> str:
+    return name.lower().replace("_", "")
+
+
+def nearest(name: str, known: list[str]) -> str | None:
+    """The known name, if any, within two edits."""
+    letters = letters_of(name)
+    if not 7 <= len(letters) <= 24 or edits(letters[:5], "sales") > 2:
+        return None
+    distance, meant = min((edits(letters, letters_of(each)), each) for each in known)
+    return meant if distance <= 2 else None
+
+
+def is_slip(name: str, meant: str) -> bool:
+    """Other programs share the environment, and one plain word is often near another: PORT, REPORT and EXPORT."""
+    given = letters_of(name)
+    ours = letters_of(meant)
+    has_several_words = meant.count("_") > 1
+    if has_several_words or sorted(given) == sorted(ours):
+        return True
+    is_short = len(meant.removeprefix("SALES_")) < 6
+    is_singular = f"{given}s" == ours
+    return edits(given, ours) == 1 and not is_short and not is_singular
 
 
 def edits(first: str, second: str) -> int:

@@ -9,6 +9,7 @@ import yaml
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from sales_lake.errors import Refusal
+from sales_lake.redaction import holds_credentials
 
 COLUMN_ROLES = (
     *("order_id", "order_date", "category", "country", "amount", "discount_rate", "discount_amount"),
@@ -71,6 +72,12 @@ def first_of_month(day: date) -> date:
     return day
 
 
+def without_credentials(url: str) -> str:
+    if holds_credentials(url):
+        raise ValueError("a URL must not hold credentials")
+    return url
+
+
 def matching(pattern: str) -> AfterValidator:
     def check(value: str) -> str:
         if not re.fullmatch(pattern, value, re.DOTALL):
@@ -85,8 +92,14 @@ SqlList = Annotated[tuple[Sql, ...], BeforeValidator(as_list)]
 Mapped = BeforeValidator(as_mapping)
 Day = Annotated[date, BeforeValidator(lambda value: date.fromisoformat(str(value)))]
 Days = Annotated[int, Field(ge=0, le=99_999)]
-Place = Annotated[str, matching(r"s3://[\w.-]+(/.*)?|(?![\w+]+://).+")]
-Source = Annotated[str, matching(r"s3://[\w.-]+(/.*)?|iceberg://[\w-]+/[^/@]+\.[^/@]+|(?![\w+]+://).+")]
+LOCAL = r"(?!.*://).+"
+ON_S3 = r"s3://[\w.-]+(/.*)?"
+IN_ICEBERG = r"iceberg://[\w-]+/[^/@]+\.[^/@]+"
+# Settings are recorded with each build, so none may hold a secret.
+Public = Annotated[str, AfterValidator(without_credentials)]
+Place = Annotated[Public, matching(f"{ON_S3}|{LOCAL}")]
+Source = Annotated[Public, matching(f"{ON_S3}|{IN_ICEBERG}|{LOCAL}")]
+Currency = Annotated[str, matching(r"\w+"), AfterValidator(str.upper)]
 Name = Annotated[str, matching(r"[A-Za-z_][\w-]*")]
 Size = Annotated[str, matching(r"(?i)[1-9]\d*(\.\d+)? ?[KMGT]i?B|0\.\d*[1-9]\d* ?[GT]i?B")]
 
@@ -118,6 +131,7 @@ class Lookup(SideTable):
     match: SqlList = ()
     version: Sql | None = None
     is_deleted: Sql | None = None
+    optional: bool | None = None
 
     @model_validator(mode="after")
     def check(self) -> Self:
@@ -134,6 +148,8 @@ class Rates(SideTable):
     rate: Sql = "rate"
     filter: Sql = "true"
     max_age_days: Days = 7
+    layout: Literal["long", "wide"] = "long"
+    base: Currency | None = None
 
 
 class Measure(Frozen):
@@ -165,9 +181,7 @@ class Settings(Frozen):
     timezone: Annotated[str, AfterValidator(known_zone)] = Field(
         "UTC", description="an IANA zone such as Europe/Berlin"
     )
-    currency: Annotated[str, matching(r"\w+"), AfterValidator(str.upper)] | None = Field(
-        None, description="a currency code such as EUR"
-    )
+    currency: Currency | None = Field(None, description="a currency code such as EUR")
     rates: Annotated[Rates, Mapped] | None = Field(None, description="a mapping with a source")
 
     as_of: Day | None = Field(None, description="a date, YYYY-MM-DD")
@@ -188,14 +202,15 @@ class Settings(Frozen):
     allow_repeats: bool = Field(False, description="true or false")
     max_rejected_share: float = Field(0.05, ge=0, le=1, description="a number from 0 to 1")
     max_days_late: Days | None = Field(None, description=DAYS)
+    quiet_days: Annotated[tuple[Day, ...], BeforeValidator(as_list)] = Field((), description="a list of dates")
 
     memory_limit: Size | None = Field(None, description=SIZE)
     duckdb_threads: int | None = Field(None, ge=1, le=999, description="a whole number from 1 to 999")
-    temp_directory: Annotated[str, matching(r"(?![\w+]+://).+")] | None = Field(None, description="a local folder")
+    temp_directory: Annotated[str, matching(LOCAL)] | None = Field(None, description="a local folder")
     max_temp_size: Size | None = Field(None, description=SIZE)
-    spark_master: str = Field("local[*]", description="a master's URL")
+    spark_master: Public = Field("local[*]", description="a master's URL, with no credentials")
     spark_memory: Annotated[str, matching(r"[1-9]\d*[mg]")] = Field("2g", description="a size such as 4g")
-    spark_warehouse: str = Field("spark-warehouse", description="a folder or an s3:// URL")
+    spark_warehouse: Public = Field("spark-warehouse", description="a folder or an s3:// URL, with no credentials")
     iceberg_catalog: Name | None = Field(None, description=NAME)
     iceberg_namespace: Name = Field("analytics", description=NAME)
     iceberg_keep_days: Days = Field(30, description=DAYS)

@@ -29,6 +29,13 @@ class Direct:
             pq.write_table(pa.Table.from_pylist(rows) if isinstance(rows, list) else rows, file, **options)
         return file
 
+    def beside(self, path, text):
+        """Writes a lookup or the rates, and returns its place."""
+        file = self.folder / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding="utf-8")
+        return str(file)
+
     def lake(self, **settings):
         settings = validated({"source": str(self.root), "row_is": "order"} | settings)
         self.session.run(f"set timezone = {text(settings.timezone)}")

@@ -1,6 +1,7 @@
 """The reader, directly: expressions, numbers and times as files really hold them."""
 
 import json
+import re
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from zoneinfo import ZoneInfo
@@ -11,6 +12,7 @@ import pytest
 from oracle import order, orders
 
 from sales_lake.errors import Refusal
+from sales_lake.reader.batches import Batch
 from sales_lake.reader.footers import columns_of
 from sales_lake.reader.partitions import partition_of
 from sales_lake.reader.times import INSTANT, Times
@@ -180,6 +182,47 @@ def test_dates_stored_as_midnights_are_not_moved_to_the_day_before(direct):
         mapping = {"order_date": f"timezone('{zone}', order_date)"}
         assert direct.read("day", timezone="America/Chicago", columns=mapping)[0] == date(2024, 1, day)
     assert direct.read("day", timezone="Europe/Berlin")[0] == date(2024, 1, 5)
+
+
+def write_instants(direct, path, *hours):
+    direct.write(path, [order(order_date=datetime(2024, 1, 5, hour, tzinfo=UTC)) for hour in hours])
+
+
+def test_small_files_of_midnights_are_judged_with_the_rest_of_the_lake(direct):
+    for number in range(2):
+        write_instants(direct, f"a{number}.parquet", *[0] * 9)
+    lake = direct.lake(timezone="America/New_York")
+    newest = lake.whole()[0].files[-1]
+    with pytest.raises(Refusal, match=r"a1.parquet is an instant at midnight UTC"):
+        lake.check(Batch((newest,)))
+    for number in range(3):
+        write_instants(direct, f"b{number}.parquet", *range(9, 18))
+    assert direct.read("day", timezone="America/New_York") == [date(2024, 1, 4)] * 18 + [date(2024, 1, 5)] * 27
+
+
+@pytest.mark.parametrize("other", [date(2024, 1, 5), datetime(2024, 1, 5), "2024-01-05"], ids=type)
+def test_the_remedy_for_midnights_suits_the_lakes_other_files(direct, other):
+    write_instants(direct, "a.parquet", *[0] * 10)
+    direct.write("b.parquet", [order(order_date=other)])
+    with pytest.raises(Refusal) as caught:
+        direct.read("day", timezone="America/New_York")
+    remedy = re.search(r"for dates, map order_date: (.*?\))\.", str(caught.value))[1]
+    assert direct.read("day", timezone="America/New_York", columns={"order_date": remedy}) == [date(2024, 1, 5)] * 11
+
+
+def test_a_date_stays_as_it_is_under_a_change_of_zone(direct):
+    direct.write("a.parquet", [order(day="2024-01-05")])
+    for sql in ("timezone('UTC', order_date)", "order_date at time zone 'UTC'"):
+        assert direct.read("day", timezone="America/New_York", columns={"order_date": sql}) == [date(2024, 1, 5)]
+
+
+def test_an_absent_column_fits_any_function(direct):
+    settings = {"optional_columns": "shipped, wait", "columns": {"order_date": "timezone('UTC', order_date)"}}
+    settings["filter"] = "coalesce(year(shipped - to_days(wait)) = 2024, true)"
+    direct.write("a.parquet", [order()])
+    assert direct.read("is_included", **settings) == [True]
+    lake = direct.lake(**settings)
+    assert direct.session.rows(lake.sales_rows(lake.reader(Batch()), is_numbered=False)) == []
 
 
 def test_a_view_refuses_a_zone_that_would_change_the_mapping(direct):

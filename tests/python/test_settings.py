@@ -29,6 +29,8 @@ BAD_SETTINGS = [
     ({"filter": "status = 'paid'"}, "mend sales_filter"),
     ({"unique_key": "order_id"}, "sales_version"),
     ({"unique_key": "order_id", "version": "1", "freeze_before": "2024-01-01"}, "change feed"),
+    ({"quiet_days": "2024-12-25, boxing day"}, "sales_quiet_days"),
+    ({"rates": {"source": "r.csv", "layout": "tall"}, "currency": "EUR"}, "sales_rates is wrong at layout"),
     ({"calendar": "4-4-4"}, "sales_calendar"),
     ({"week_starts": "someday"}, "sales_week_starts"),
     ({"measures": {"cost": "1"}}, "sales_measures cannot have the name"),
@@ -73,6 +75,16 @@ def test_only_names_that_are_nearly_ours_are_taken_for_misspellings():
     environment = ["SALES_TIME_ZONE", "SALES_TIMEZONE", "SALES_DATABASE", "SALESFORCE_URL", "PATH"]
     assert [message.split()[-1] for message in misspelt_names(variables, environment)] == [
         *("sales_filter?", "sales_source?", "sales_timezone?", "SALES_DATABASE?", "SALES_TIMEZONE?")
+    ]
+
+
+def test_other_programs_variables_are_not_ours_to_judge():
+    theirs = "PORT ENV FILE REPORT TARGET IMPORT DATES RATE HOST SERVICE_PORT PORT_80_TCP COLUMN"
+    assert not list(misspelt_names([], ["SALESFORCE", *(f"SALES_{name}" for name in theirs.split())]))
+    slips = "TIME_ZONE UNIQUE_KEYS SOURSE SOUCRE FILTERS FREEZ_BEFOR DATA_BASE"
+    assert [each.split()[-1] for each in misspelt_names([], [f"SALES_{name}" for name in slips.split()])] == [
+        f"SALES_{name}?"
+        for name in ("TIMEZONE", "UNIQUE_KEY", "SOURCE", "SOURCE", "FILTER", "FREEZE_BEFORE", "DATABASE")
     ]
 
 

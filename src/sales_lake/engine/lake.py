@@ -10,7 +10,7 @@ from sales_lake.engine.state import State
 from sales_lake.reader.batches import Batch, by_shape
 from sales_lake.reader.columns import Columns, Dialect
 from sales_lake.reader.mapping import Mapping
-from sales_lake.reader.midnights import refuse_midnights
+from sales_lake.reader.midnights import Midnights
 from sales_lake.reader.rows import Reader
 from sales_lake.reader.times import INSTANT, NANO_INSTANT
 from sales_lake.settings import Settings, SideTable
@@ -100,7 +100,7 @@ class Lake:
     def check(self, batch: Batch) -> None:
         if column := self.mapping.bare_column("order_date"):
             spelt = self.settings.columns.get("order_date", column)
-            refuse_midnights(Columns(self.session, batch, self.dialect), (column,), spelt)
+            Midnights((column,), spelt, self.listings.all_planned).check(Columns(self.session, batch, self.dialect))
 
     def whole(self) -> list[Batch]:
         """The lake as one batch for each shape."""

@@ -63,14 +63,16 @@ class Listings:
             ) from None
 
     def facts(self, name: str) -> dict[str, Any]:
-        """The last listing's `digest`, and for a table its `columns` and `names_by_id`."""
+        """The last listing's `digest` and `origin`, and for a table its `columns` and `names_by_id`."""
         facts: dict[str, Any] = self.state.mark(f"listing {name}", {"digest": "", "columns": [], "names_by_id": {}})
         return facts
 
     def record(self, source: Source, listing: Listing, afresh: bool = False) -> None:
         state, run = self.state, self.session.run
         csv = (source.csv, sorted(source.wanted)) if listing.format == "csv" else None
-        logic = digest(VERSION, source.zone, source.time_column, source.id_column, listing.names_by_id, csv)
+        # A file of a lookup or of the rates is known by its path, size and time only while this stays.
+        origin = digest(listing.root, state.mark("reread")) if source.name else None
+        logic = digest(VERSION, source.zone, source.time_column, source.id_column, listing.names_by_id, csv, origin)
         whole = digest(logic, listing.columns, "".join(map("%s|%s|%d|%d|%s\n".__mod__, (f[:5] for f in listing.files))))
         if self.facts(source.name)["digest"] == whole and not afresh:
             return
@@ -106,7 +108,7 @@ class Listings:
                 insert into {state["shapes"]} from ({stored}) anti join {state["shapes"]} using (shape_id);
                 drop table listed; drop table known
             """)
-            facts = {"digest": whole, "columns": listing.columns, "names_by_id": listing.names_by_id}
+            facts = {"digest": whole, "columns": listing.columns, "names_by_id": listing.names_by_id, "origin": origin}
             state.set_mark(f"listing {source.name}", facts)
 
     def describe(
@@ -142,6 +144,9 @@ class Listings:
     def files(self, source: str = "") -> str:
         """A query for a source's data files."""
         return f"select * from {self.state['files']} where source = {text(source)} and kind = 'data'"
+
+    def all_planned(self, source: str = "") -> list[PlannedFile]:
+        return self.planned(f"select *, version_id as file_id from ({self.files(source)})")
 
     def planned(self, files: str, trusts_statistics: bool = True) -> list[PlannedFile]:
         """`files` is a query over the table `files`, with a `file_id`. A file that was read again by request is not

@@ -1,13 +1,15 @@
 """Keeps each lookup as a table with one current row for each key, and finds the sales files that a change touches."""
 
 import uuid
+from functools import partial
 
 from sales_lake.engine.lake import Lake
 from sales_lake.errors import Refusal
 from sales_lake.reader import VERSION
 from sales_lake.reader.batches import Batch, by_shape, in_batches
 from sales_lake.reader.columns import Columns
-from sales_lake.reader.midnights import refuse_midnights
+from sales_lake.reader.matches import QUIET_BIT
+from sales_lake.reader.midnights import Midnights
 from sales_lake.reader.side_rows import LookupRows
 from sales_lake.reader.values import NULL, Value, as_text
 from sales_lake.sql import digest, text
@@ -52,6 +54,10 @@ class StoredLookup:
                 )
                 session.run(f"create or replace {state.temp} table {self.table} ({columns}, is_current boolean)")
                 session.run(f"delete from {seen}")
+            elif before.get("origin") != facts["origin"]:
+                # All its rows count as those of one file that went, so every file is read and compared with them.
+                session.run(f"update {self.table} set version_id = 0; delete from {seen}")
+                session.run(f"insert into {state['seen']} values (?, 0)", self.source)
             known = set(session.column(f"select file_id from {seen}"))
             for batch in in_batches(file for file in planned if file.version_id not in known):
                 self.load(batch)
@@ -70,7 +76,7 @@ class StoredLookup:
             load = uuid.uuid4().hex if is_whole else before["load"]
             rows = session.value(f"select count(*) from {self.table}")
             after = {"logic": logic, "listing": facts["digest"], "types": self.types, "load": load, "rows": rows}
-            state.set_mark(self.source, after)
+            state.set_mark(self.source, after | {"origin": facts["origin"]})
 
     def common_types(self, batches: list[Batch]) -> dict[str, str]:
         """A column that is text in any file is text in all. The types follow from the files that are there now."""
@@ -86,7 +92,8 @@ class StoredLookup:
         columns = Columns(self.session, batch, self.dialect)
         for use in self.rows.uses:
             if use.purpose == "day":
-                refuse_midnights(columns, use.path, ".".join((self.name, *use.path)))
+                all_files = partial(self.lake.listings.all_planned, self.source)
+                Midnights(use.path, ".".join((self.name, *use.path)), all_files).check(columns)
         items = ", ".join(f"{self.fitted(name, value)} as {name}" for name, value in self.rows.values(columns).items())
         self.session.run(f"""
             insert into {self.table}
@@ -166,8 +173,7 @@ class StoredLookup:
         was_read = f"select distinct version_id from {readings}"
         candidates = was_read
         if are_all_new and summaries:
-            # A row is marked only in the first lookup of a chain that it misses, so the earlier ones count too.
-            bits = 2 ** (list(self.lake.settings.lookups).index(self.name) + 1) - 1
+            bits = 2 ** list(self.lake.settings.lookups).index(self.name) | QUIET_BIT
             candidates += f" where file_id in (select file_id from {summaries} where unmatched & {bits} != 0)"
         files = f"select *, version_id as file_id from ({listings.files()}) where version_id in ({candidates})"
         # A file that is away cannot be looked into, and may come back.

@@ -13,7 +13,7 @@ from sales_lake.reader.footers import REMEDY
 
 
 def reread(state: State, gate: str, first_day: date, last_day: date, build_id: str) -> int:
-    """Their footers are read again too, and are no longer trusted."""
+    """Their footers are read again too, and are no longer trusted. The lookups and the rates are read again whole."""
     days, files = f"between date '{first_day}' and date '{last_day}'", state["files"]
     versions = f"""
         select version_id from {gate} where is_listed and (day {days} or outcome = 'rejected' and day is null)
@@ -24,6 +24,7 @@ def reread(state: State, gate: str, first_day: date, last_day: date, build_id: s
         state.stamp(versions, "reread", build_id)
         state.session.run(f"update {files} set footer_logic = null where version_id in ({versions})")
         state.set_mark("listing ", state.mark("listing ") | {"digest": ""})
+        state.set_mark("reread", build_id)
     return int(state.session.value(f"select count(*) from ({versions})"))
 
 

@@ -1,8 +1,9 @@
 """The columns of one batch of files, as expressions see them."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice, product
 
 import duckdb
 
@@ -18,6 +19,8 @@ from sales_lake.sql import Session, name, patterns, text, values
 PLAIN_NAME = re.compile(r"(?!file(name|_index|_row_number)$|c\d+$)[a-z_][a-z0-9_]*")
 FACTS = dict.fromkeys(("file_id", "version_id", "row_count", "size_bytes"), "BIGINT")
 FACTS |= {"path": "VARCHAR", "partition_day": "DATE", "only_day": "DATE"}
+TYPED_NULLS = (NULL, cast("null", "TIMESTAMP"), cast("null", "BIGINT"), cast("null", "VARCHAR"))
+MOST_ATTEMPTS = 1024
 
 
 @dataclass(frozen=True)
@@ -165,14 +168,22 @@ class Columns:
         # A product's scale is the sum of its factors', and the digits before the point must fit beside it.
         scale = sum((self.raw(use.path).digits or (0, 0))[1] for use in own if use.purpose == "operand")
         used = [given.get(use) or self.use(use, scale <= 20 and not given) for use in expression.uses]
-        if expression.is_bare:
+        # A date stays as it is, though DuckDB would take it for a midnight and move that.
+        if expression.is_bare or (expression.only_changes_zone and used[0].type == "DATE"):
             return used[0]
-        if expression.template == "null":
+        if expression.template == "null" or (used and not self.batch.files):
             return NULL
         used = [in_microseconds(value) if value.type.endswith("TZ_NS") else value for value in used]
-        stand_ins = (value.sql if value == NULL else f"null::{value.type}" for value in used)
-        type = self.typed(expression.filled(stand_ins), setting).type
-        return Value(f"({expression.filled(value.sql for value in used)})", type)
+        refusals = []
+        for attempt in with_typed_nulls(expression.uses, used):
+            stand_ins = (value.sql if value == NULL else f"null::{value.type}" for value in attempt)
+            try:
+                type = self.typed(expression.filled(stand_ins), setting).type
+            except Refusal as refusal:
+                refusals.append(refusal)
+            else:
+                return Value(f"({expression.filled(value.sql for value in attempt)})", type)
+        raise refusals[0]
 
     def typed(self, sql: str, title: str) -> Value:
         """Asks DuckDB for the type, without opening a file."""
@@ -195,6 +206,14 @@ class Columns:
         items += [f"null as {name(each)}" for each in sorted(self.dialect.optional - names.keys() - {"file_id"})]
         file_id = [f"{self.fact('file_id').sql} as file_id"] if with_file_id or not items else []
         return f"select {', '.join(file_id + items)} from {self.relation()}"
+
+
+def with_typed_nulls(uses: Sequence[Use], used: list[Value]) -> Iterator[list[Value]]:
+    """The values as they are, and then with types for the columns that are absent: `year(null)` needs one."""
+    absent = sorted({use.path for use, value in zip(uses, used, strict=True) if value == NULL})
+    for nulls in islice(product(TYPED_NULLS, repeat=len(absent)), MOST_ATTEMPTS):
+        chosen = dict(zip(absent, nulls, strict=True))
+        yield [chosen[use.path] if value == NULL else value for use, value in zip(uses, used, strict=True)]
 
 
 def true_value(sql: str, column: Column) -> Value:

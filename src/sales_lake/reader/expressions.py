@@ -13,9 +13,10 @@ from sales_lake.reader.functions import CLOCKS, calls_in
 from sales_lake.sql import Node, Session, walk
 
 # `id`, `day` and `number` are whole expressions. `unreadable` is the text of a number that could not be read.
-Purpose = Literal["plain", "operand", "compared", "time", "bytes", "id", "day", "number", "unreadable"]
+Purpose = Literal["plain", "operand", "compared", "time", "bytes", "null test", "id", "day", "number", "unreadable"]
 
 BARE = re.compile(r'(?!(?:null|true|false)$)([a-z_]\w*)|"([^"]+)"', re.IGNORECASE)
+ZONE_CHANGE = re.compile(r"""(\w+\.)?"?timezone"?\('[^']*', __use_0__\)""")
 PRODUCTS, SUMS = {"*", "/", "//", "%"}, {"+", "-", "abs", "round", "floor", "ceil", "sign", "greatest", "least"}
 OF_BYTES = {"hex", "to_hex", "base64", "to_base64", "decode", "octet_length", "md5", "sha256"}
 OF_TIMES = {"year", "quarter", "month", "week", "day", "hour", "isodow", "dayofweek", "date_trunc", "strftime"}
@@ -37,6 +38,10 @@ class Expression:
     @property
     def is_bare(self) -> bool:
         return self.template == "__use_0__"
+
+    @property
+    def only_changes_zone(self) -> bool:
+        return bool(ZONE_CHANGE.fullmatch(self.template))
 
     def filled(self, values: Iterable[str]) -> str:
         given = list(values)
@@ -125,7 +130,7 @@ def operands_of(node: Node, purpose: Purpose) -> tuple[list[Node], Purpose]:
     if node["class"] == "FUNCTION":
         function, arguments = node["function_name"].lower(), [each["expression"] for each in node["arguments"]]
         is_number = purpose in ("operand", "compared") or "number" in map(literal_kind, arguments)
-        if function in PRODUCTS or (function in SUMS and is_number):
+        if function in PRODUCTS or function == "to_timestamp" or (function in SUMS and is_number):
             return arguments, "operand"
         return arguments, "bytes" if function in OF_BYTES else "time" if function in OF_TIMES else "plain"
     if node["class"] == "CAST":
@@ -137,6 +142,8 @@ def operands_of(node: Node, purpose: Purpose) -> tuple[list[Node], Purpose]:
         sides += node.get("children", [])
         kinds = set(map(literal_kind, sides))
         return sides, "compared" if "number" in kinds else "time" if "time" in kinds else "plain"
+    if node["type"] in ("OPERATOR_IS_NULL", "OPERATOR_IS_NOT_NULL"):
+        return node["children"], "null test"
     if node["class"] == "CASE":
         results = [check["then_expr"] for check in node["case_checks"]] + [node["else_expr"]]
     else:

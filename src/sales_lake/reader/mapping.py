@@ -1,11 +1,11 @@
 """The user's mapping, parsed: which expression gives each field, and which columns of which table it uses."""
 
-import re
 from collections.abc import Iterator
 
 from sales_lake.errors import Refusal
 from sales_lake.fields import Field, Fields
 from sales_lake.reader import VERSION
+from sales_lake.reader.currencies import is_currency
 from sales_lake.reader.expressions import Expression, Purpose, Use, parse_expression
 from sales_lake.settings import Settings
 from sales_lake.sql import Session, digest
@@ -14,10 +14,6 @@ PURPOSES: dict[str, Purpose] = {"id": "id", "time": "day", "number": "number"}
 FROM_EPOCH = {"epoch_ms", "make_timestamp_ms", "make_timestamp_ns"}
 # Stands for whichever column of a table is named like a currency.
 ANY_CURRENCY = Use(("",), "plain")
-
-
-def is_currency(column: str) -> bool:
-    return re.sub(r"[\W_]", "", column.lower()) in ("currency", "currencycode")
 
 
 class Mapping:
@@ -38,6 +34,7 @@ class Mapping:
         }
         converts_itself = any(is_currency(use.path[-1]) for use in self.expressions["amount"][0].uses)
         self.finds_currency = not self.expressions["currency"] and (bool(settings.rates) or not converts_itself)
+        self.optional_lookups = [name for name in settings.lookups if self.is_optional(name)]
         self.check()
 
     def check(self) -> None:
@@ -53,6 +50,12 @@ class Mapping:
                 "which would be taken "
                 f"for {self.settings.timezone} time. Use to_timestamp(millis / 1000), which gives an instant."
             )
+
+    def is_optional(self, lookup: str) -> bool:
+        """Whether having no match is normal. It is where the mapping only asks whether there is one."""
+        given = self.settings.lookups[lookup].optional
+        purposes = {use.purpose for use, _ in self.uses() if self.lookup_of(use) == lookup}
+        return purposes == {"null test"} if given is None else given
 
     def lookup_of(self, use: Use) -> str | None:
         return use.path[0] if len(use.path) > 1 and use.path[0] in self.matches else None
@@ -89,5 +92,5 @@ class Mapping:
     def fingerprint(self) -> str:
         settings = self.settings
         expressions = [(each.template, each.uses, each.macros) for group in self.expressions.values() for each in group]
-        optional = sorted(settings.optional_columns)
+        optional = (sorted(settings.optional_columns), self.optional_lookups)
         return digest(VERSION, list(self.expressions), expressions, self.finds_currency, settings.timezone, optional)

@@ -7,10 +7,12 @@ from functools import cached_property
 from sales_lake.fields import Field
 from sales_lake.reader.batches import Batch
 from sales_lake.reader.columns import Columns, Dialect
+from sales_lake.reader.currencies import agreed_currency, currency_columns
 from sales_lake.reader.expressions import Expression, Use
-from sales_lake.reader.mapping import ANY_CURRENCY, Mapping, is_currency
+from sales_lake.reader.mapping import ANY_CURRENCY, Mapping
+from sales_lake.reader.matches import Misses
 from sales_lake.reader.times import INSTANT
-from sales_lake.reader.values import NULL, TEXTS, Value, as_id, as_text, is_blank
+from sales_lake.reader.values import NULL, Value, as_id, as_text, is_blank
 from sales_lake.sql import Session, name, text
 
 # The types of each lookup's stored columns.
@@ -50,7 +52,7 @@ class Reader:
         """The values of each field's expressions."""
         expressions, fields = self.mapping.expressions, self.mapping.fields.all
         parts = {field.name: self.evaluate(expressions[field.name], field.setting) for field in fields}
-        return parts | {"currency": parts["currency"] or [self.found_currency()]}
+        return parts | {"currency": parts["currency"] or [self.found_currency(parts["is_included"][0])]}
 
     @cached_property
     def values(self) -> dict[str, Value]:
@@ -62,13 +64,13 @@ class Reader:
     def evaluate(self, expressions: list[Expression], setting: str) -> list[Value]:
         return [self.columns.evaluate(expression, setting, self.looked_up) for expression in expressions]
 
-    def found_currency(self) -> Value:
+    def found_currency(self, is_included: Value) -> Value:
         if not self.mapping.finds_currency:
             return NULL
-        found = [self.columns.column(name) for name in self.columns.names if is_currency(name)]
-        found += [self.looked_up[Use((lookup, *ANY_CURRENCY.path), "plain")] for lookup in self.lookups]
-        texts = [as_text(value) for value in found if value.type in TEXTS or value.type.endswith(("INT", "INTEGER"))]
-        return Value(f"coalesce({', '.join(texts)})", "VARCHAR") if texts else NULL
+        found = currency_columns(self.columns)
+        for lookup in self.lookups:
+            found[f"the lookup {lookup}"] = self.looked_up[Use((lookup, *ANY_CURRENCY.path), "plain")]
+        return agreed_currency(found, self.columns.fact("path"), is_included.sql)
 
     def select(
         self,
@@ -186,22 +188,20 @@ class Reader:
         return [value for value in found if value.type == "VARCHAR"]
 
     def lookup_items(self) -> dict[str, str]:
-        """A row is unmatched only in the first lookup of a chain that it misses."""
-        mapping, items, bits, waits = self.mapping, {}, ["0"], ["false"]
-        missed = {lookup: f"lookup_{lookup}.key_number is null" for lookup in self.lookups}
-        for position, lookup in enumerate(self.lookups):
-            number, spelt = self.match(lookup)
-            earlier = [f"not {missed[each]}" for each in sorted(mapping.lookups_in(mapping.matches[lookup]))]
-            is_unmatched = " and ".join([missed[lookup], *earlier])
-            bits.append(f"case when {is_unmatched} then {2**position} else 0 end")
+        mapping, items, waits = self.mapping, {}, ["false"]
+        keys = {lookup: self.match(lookup) for lookup in self.lookups}
+        misses = Misses(mapping, {lookup: number for lookup, (number, _) in keys.items()})
+        for lookup, (number, spelt) in keys.items():
             key = f"coalesce(replace({spelt}, chr(31), ', '), cast({number} as varchar))"
-            items[f"unmatched_in_{lookup}"] = f"case when {is_unmatched} then {key} end"
+            items[f"unmatched_in_{lookup}"] = f"case when {misses.is_unmatched[lookup]} then {key} end"
         for field in WAITS_FOR:
             needed = mapping.lookups_in(mapping.expressions[field])
             if field == "currency" and mapping.settings.rates:
                 needed |= {lookup for lookup in self.lookups if f"lookup_{lookup}." in self.values[field].sql}
-            waits += [f"({missed[lookup]} and {self.values[field].sql} is null)" for lookup in sorted(needed)]
-        return items | {"unmatched": f"cast({' + '.join(bits)} as smallint)", "is_waiting": f"({' or '.join(waits)})"}
+            waits += [
+                f"({misses.is_awaited[lookup]} and {self.values[field].sql} is null)" for lookup in sorted(needed)
+            ]
+        return items | {"unmatched": misses.bits, "is_waiting": f"({' or '.join(waits)})"}
 
     def evidence(self) -> dict[str, str]:
         """What shows a person why a row was rejected."""

@@ -1,10 +1,11 @@
-"""A batch of a lookup's files, or of the rates, as typed rows."""
+"""A batch of a lookup's files as typed rows."""
 
 from sales_lake.reader.columns import Columns
+from sales_lake.reader.currencies import agreed_currency, currency_columns
 from sales_lake.reader.expressions import Expression, Use, parse_expression
-from sales_lake.reader.mapping import ANY_CURRENCY, is_currency
-from sales_lake.reader.values import NULL, TEXTS, Value, as_id, as_text, cast
-from sales_lake.settings import Lookup, Rates
+from sales_lake.reader.mapping import ANY_CURRENCY
+from sales_lake.reader.values import TEXTS, Value, as_id, cast
+from sales_lake.settings import Lookup
 from sales_lake.sql import Session
 
 
@@ -40,40 +41,11 @@ class LookupRows:
 
 def stored_value(columns: Columns, use: Use) -> Value:
     if use == ANY_CURRENCY:
-        found = [columns.column(name) for name in columns.names if is_currency(name)]
-        return Value(as_text(found[0]), "VARCHAR") if found else NULL
+        return agreed_currency(currency_columns(columns), columns.fact("path"))
     value = columns.use(use)
     if use.purpose == "day":
         return columns.times.day(value)
     return columns.numbers.operand(value, True) if use.purpose == "number" and value.type in TEXTS else value
-
-
-class RateRows:
-    def __init__(self, session: Session, rates: Rates) -> None:
-        self.expressions = [
-            parse_expression(session, rates.day, "sales_rates"),
-            parse_expression(session, rates.currency, "sales_rates"),
-            parse_expression(session, rates.rate, "sales_rates", "number"),
-            parse_expression(session, rates.filter, "sales_rates"),
-        ]
-        self.wanted = columns_in(self.expressions)
-
-    def select(self, columns: Columns) -> str:
-        """A blank rate is no rate. `unreadable` has the text of one that is there, and is no number."""
-        columns.require(dict.fromkeys(sorted(self.wanted), "sales_rates"))
-        day, currency, rate, is_included = (columns.evaluate(each, "sales_rates") for each in self.expressions)
-        numbers = [use for use in self.expressions[2].uses if use.purpose in ("operand", "number")]
-        unreadable = [columns.use(Use(use.path, "unreadable")).sql for use in numbers]
-        return f"""
-            select
-                {columns.times.day(day).sql} as day,
-                upper(trim({as_text(currency)})) as currency,
-                {columns.numbers.exact(rate, 24, 12).sql} as rate,
-                cast(coalesce({", ".join([*unreadable, "null"])}) as varchar) as unreadable,
-                {columns.fact("path").sql} as path
-            from {columns.relation()}
-            where cast({is_included.sql} as boolean)
-        """
 
 
 def columns_in(expressions: list[Expression]) -> set[str]:
