@@ -190,6 +190,8 @@ def test_the_demos_names_alone_do_not_make_exports_the_demos(disk):
 def test_a_damaged_manifest_is_named(disk):
     disk.put(MANIFEST, b"{")
     disk.refused(Database(JANUARY), f"{MANIFEST} is damaged")
+    disk.delete(MANIFEST)
+    assert disk.export(Database(JANUARY)) == BOTH
 
 
 @pytest.mark.parametrize("has_manifest", [True, False])

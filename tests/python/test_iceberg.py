@@ -209,7 +209,10 @@ def test_marts_of_any_shape_are_published_and_compared(tables):
     database.define("undated", "select 'a' as mart, date '2024-01-05' as day")
     assert (tables.publish(database), tables.rows("undated")) == (["undated"], [("a", date(2024, 1, 5))])
     database.define("undated", "select 'a' as mart")
-    tables.refused(database, "analytics.undated is not partitioned by")
+    tables.refused(database, "analytics.undated is not partitioned by.*Drop the table")
+    with tables.catalog() as catalog:
+        catalog.drop_table("analytics.undated")
+    assert tables.publish(database) == ["undated"]
 
 
 def test_tables_of_the_first_format_go_on(tables):
@@ -274,6 +277,7 @@ def test_tables_belong_to_their_lake_and_never_go_backwards(tables):
     real.source = "/moved"
     assert tables.publish(real) == []
     tables.refused(older, "published from another lake, /moved")
+    assert Tables(tables.folder, namespace="other").publish(older) == BOTH
     assert (tables.publish(older, replace=True), tables.revenue()) == (BOTH, [2])
 
 
@@ -366,8 +370,9 @@ def test_frequent_builds_leave_the_newest_states_and_one_a_day(tables, monkeypat
         assert sorted(history.read("daily_sales", state)["net_revenue"].to_pylist()) == [1, number]
     third_day = date.fromordinal(date(1970, 1, 1).toordinal() + int(start) // (24 * HOUR) + 2)
     assert sorted(history.read("daily_sales", f"{third_day}T02:59")["net_revenue"].to_pylist()) == [1, 5]
-    with pytest.raises(Refusal, match="has expired"):
+    with pytest.raises(Refusal, match=f"has expired.*try {third_day}T23:59:59.999"):
         history.read("daily_sales", f"{third_day}T03:00")
+    assert len(history.read("daily_sales", f"{third_day}T23:59:59.999")) > 0
     assert [len(tables.on_disk(pattern)) for pattern in ("*.parquet", "*.avro", "*.json")] == [1 + 4, 2 * 4, 1 + 5]
 
 

@@ -62,7 +62,7 @@ def check_owner(table: Table, build: Build) -> None:
         return
     raise Refusal(
         f"The Iceberg table {name_of(table)} {problem}. Choose another sales_iceberg_namespace, "
-        "or replace its rows with `dbt build --full-refresh --select int_accepted_sales+`."
+        "or replace its rows with `dbt build --full-refresh --select int_gate+`."
     )
 
 
