@@ -24,7 +24,9 @@ select
     || ' had no sales in sales_quiet_days.' as problem
 from sold
 cross join quiet
-where {{ today }} - coalesce(sold.last_day, date '1900-01-01') - quiet.day_count > cast({{ text(settings.max_days_late) }} as integer)
+where
+    {{ today }} - coalesce(sold.last_day, date '1900-01-01') - quiet.day_count
+    > cast({{ text(settings.max_days_late) }} as integer)
 
 union all
 

@@ -47,26 +47,17 @@ in_base as (
     asof left join given on needed.currency = given.currency and needed.day >= given.day
 )
 
-{% if not is_crossed -%}
-
-select
-    day,
-    currency,
-    rate,
-    problem
-from in_base
-where currency != {{ marts_currency }}
-
+{% if is_crossed -%}
+    -- The rates are in another currency, so each is divided by that of sales_currency.
+    select
+        theirs.day,
+        theirs.currency,
+        {{ divide_rates('theirs.rate', 'ours.rate') }} as rate,
+        coalesce(theirs.problem, ours.problem) as problem
+    from in_base as theirs
+    inner join in_base as ours on theirs.day = ours.day and ours.currency = {{ marts_currency }}
+    where theirs.currency != {{ marts_currency }}
 {%- else -%}
-
--- The rates are in another currency, so each is divided by that of sales_currency.
-select
-    theirs.day,
-    theirs.currency,
-    {{ divide_rates('theirs.rate', 'ours.rate') }} as rate,
-    coalesce(theirs.problem, ours.problem) as problem
-from in_base as theirs
-inner join in_base as ours on theirs.day = ours.day and ours.currency = {{ marts_currency }}
-where theirs.currency != {{ marts_currency }}
-
+    select * from in_base
+    where currency != {{ marts_currency }}
 {%- endif %}

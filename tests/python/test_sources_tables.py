@@ -296,7 +296,7 @@ def test_files_that_pyiceberg_does_not_write_are_refused(storage, create, conten
     [
         ("iceberg://lab/no.table", "has no table no.table"),
         ("iceberg://other/a.b", "PYICEBERG_CATALOG__"),
-        ("iceberg://me:secret@lab/a.b", "as iceberg://catalog/namespace.table, not iceberg://lab/a.b"),
+        ("iceberg://me:secret@lab/a.b", "as iceberg://catalog/namespace.table, not iceberg://...@lab/a.b"),
     ],
 )
 def test_wrong_names(storage, create, url, words):
