@@ -181,7 +181,8 @@ class Accidents:
 
     def change_currency(self):
         if any(row["day"] < self.history.frozen_until for row in self.history.accepted):
-            self.history.check_refused("sales_currency cannot change", currency="USD")
+            rates = self.history.settings["rates"] | {"base": "EUR"}
+        self.history.check_refused("sales_currency cannot change", currency="USD", rates=rates)
 
     def repeat_key(self):
         star = self.history.star
