@@ -13,7 +13,7 @@ files as (
         row_count,
         partition_keys
     from {{ source('state', 'files') }}
-    where source = '' and kind = 'data'
+    where role = 'sales' and kind = 'data'
 ),
 
 partitions as (

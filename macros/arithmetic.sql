@@ -3,7 +3,7 @@
     {%- set millionths = 'cast(cast(' ~ share ~ ' as decimal(18, 6)) * 1000000 as hugeint)' -%}
     cast(
         (cast(cast({{ amount }} as decimal(38, 6)) * 2000000 as hugeint) * 1000000 + sign({{ amount }}) * {{ millionths }})
-        // nullif(2 * {{ millionths }}, 0) as decimal(32, 0)
+        // nullif(2 * {{ millionths }}, 0) as decimal(24, 0)
     ) * 0.000001
 {%- endmacro %}
 

@@ -5,7 +5,10 @@
 {%- endmacro %}
 
 
-{% macro mapped_fields() -%}
-    {%- set names = sales_lake.engine().mapped_fields() if execute else [] -%}
-    cast([{% for name in names %}{{ sales_lake.text(name) }}{{ ', ' if not loop.last }}{% endfor %}] as varchar[])
+{% macro mapped_fields(source) -%}
+    cast(case {{ source }}
+        {%- for name, fields in (sales_lake.engine().mapped_fields() if execute else {}).items() %}
+            when '{{ name }}' then [{% for field in fields %}{{ sales_lake.text(field) }}, {% endfor %}]
+        {%- endfor %}
+    end as varchar[])
 {%- endmacro %}

@@ -24,6 +24,7 @@
 
 {% macro breakdown_columns(period) -%}
     {%- set fields = sales_lake.fields() -%}
+    {{ 'source,' if fields.has_sources }}
     {%- for column, name in (fields.dimensions or {}).items() %}
     {{ column }} as {{ adapter.quote(name ~ '_1' if name == period else name) }},
     {%- endfor %}

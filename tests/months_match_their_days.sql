@@ -17,7 +17,7 @@ with parts as (
     from {{ ref('sales_lake', 'monthly_sales') }}
     union all
     select
-        level,
+        'level ' || level,
         month,
         total_lines,
         gross_revenue,
@@ -59,4 +59,4 @@ totals as (
 select month
 from totals
 group by month, total_lines, gross_revenue, net_revenue
-having count(*) != 7
+having count(*) != 7 + {{ (fields().levels or {}) | length }}

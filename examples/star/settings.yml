@@ -1,5 +1,6 @@
 # In this folder: sales-lake build --vars "$(cat settings.yml)"
-sales_source: lines
+
+# What stands at the top is every source's default.
 sales_row_is: line
 sales_lookups:
   orders: {source: orders, key: order_id}
@@ -16,6 +17,30 @@ sales_columns:
   quantity: quantity
   cost: quantity * unit_cost
 sales_dimensions: {brand: products.brand}
+
+sales_sources:
+  web:
+    source: lines
+  shops:
+    source: tills
+    timezone: Europe/Berlin
+    lookups:
+      stores: {source: stores.csv, key: store_id}
+    columns:
+      order_id: receipt
+      order_date: sold_at
+      customer_id: null
+      currency: "'EUR'"
+      amount: pieces * unit_price
+      quantity: pieces
+      cost: pieces * unit_cost
+  refunds:
+    source: refunds.csv
+    row_is: return
+    columns: {order_date: refunded_on, amount: refund}
+
+sales_shared_customers: true
+sales_levels: [brand]
 sales_currency: EUR
 sales_rates: {source: rates.csv}
 sales_as_of: "2025-04-30"

@@ -2,7 +2,7 @@
 
 with listed as (
     select
-        path,
+        if(source = 'sales', path, path[len(source) + 3:]) as path,
         case when kind = 'data' then 'current' else 'ignored' end as status,
         size_bytes,
         modified_at,
@@ -12,9 +12,10 @@ with listed as (
         {%- endfor %}
         min(day) as first_day,
         max(day) as last_day,
-        version_id as file_id
+        version_id as file_id,
+        source
     from {{ ref('sales_lake', 'int_gate') }}
-    where is_listed and source = ''
+    where is_listed and role = 'sales'
     group by all
 ),
 
@@ -24,10 +25,11 @@ earlier as (
 )
 
 select
-    listed.* exclude (rows_waiting), -- noqa: RF02
+    listed.* exclude (rows_waiting, source), -- noqa: RF02
     coalesce(earlier.added_build_id, {{ running_build() }}) as added_build_id,
     cast(null as varchar) as removed_build_id,
-    listed.rows_waiting
+    listed.rows_waiting,
+    listed.source
 from listed
 left join earlier on listed.file_id = earlier.file_id and listed.status = earlier.status
 

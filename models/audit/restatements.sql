@@ -10,11 +10,12 @@ select
     {%- endfor %}
     {%- for event in ['added', 'removed'] %}
         (
-            select coalesce(list(files.path order by files.path), []) from {{ ref('sales_lake', 'lake_files') }} as files
+            select list_sort(coalesce(list({{ shown_path('files.source', 'files.path') }}), []))
+            from {{ ref('sales_lake', 'lake_files') }} as files
             where
                 files.{{ event }}_build_id = history.build_id
                 and files.status != 'ignored'
-                and ({{ settings().is_change_feed }} or history.day between files.first_day and files.last_day)
+                and (files.source in {{ sources_where('is_change_feed') }} or history.day between files.first_day and files.last_day)
         ) as files_{{ event }},
     {%- endfor %}
     history.net_revenue - coalesce(previous.net_revenue, 0) as net_revenue_change,

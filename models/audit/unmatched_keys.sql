@@ -2,6 +2,7 @@
 
 with listed as (
     select distinct
+        source,
         file_id,
         path,
         day,
@@ -13,6 +14,7 @@ with listed as (
 cells as (
     select
         summaries.*,
+        listed.source,
         listed.path
     from {{ ref('sales_lake', 'int_current_summaries') }} as summaries
     inner join listed
@@ -29,16 +31,16 @@ select
     [''] as sample_keys
 from cells
 where false
-{%- for lookup in settings().lookups %}
+{%- for each in fields().lookups %}
 
     union all
 
     select
-        '{{ lookup }}',
+        '{{ each.lookup }}',
         path,
         cast(sum(row_count) as bigint),
-        list_sort(list_distinct(flatten(list(unmatched_in_{{ lookup }}))))[:5]
+        list_sort(list_distinct(flatten(list(unmatched_in_{{ each.lookup }}))))[:5]
     from cells
-    where unmatched & {{ 2**loop.index0 }} != 0 and row_count > 0
+    where source = '{{ each.source }}' and unmatched & {{ each.bit }} != 0 and row_count > 0
     group by path
 {%- endfor %}

@@ -30,11 +30,13 @@ union all
 
 select
     'error',
-    'The rows look like order lines: ' || sum(samples.repeated_rows) || ' of ' || sum(samples.sampled_rows)
+    'The rows{{ of_source("files.source") }} look like order lines: '
+    || sum(samples.repeated_rows) || ' of ' || sum(samples.sampled_rows)
     || ' sampled rows repeat the id, time and country of another. Set sales_row_is to line,'
     || ' or to order if each row is a whole order.'
 from {{ ref('sales_lake', 'int_file_samples') }} as samples
-semi join files on samples.file_id = files.sample_id
+inner join files on samples.file_id = files.sample_id
+group by files.source
 having sum(samples.repeated_rows) > 0.05 * sum(samples.sampled_rows)
 
 union all

@@ -11,6 +11,7 @@ accepted as (
 
 reopened as (
     select
+        source,
         day,
         sum(row_count) as frozen_rows,
         min(path) as path
@@ -18,7 +19,7 @@ reopened as (
     where
         is_counted and outcome = 'kept'
         and day >= date '{{ settings.freeze_before or "0001-01-01" }}' and day < {{ frozen_before() }}
-    group by day
+    group by source, day
 ),
 
 losses as (
@@ -26,8 +27,8 @@ losses as (
         reopened.*,
         reopened.frozen_rows - coalesce(sum(lake.row_count), 0) as rows_lost
     from reopened
-    left join lake on reopened.day = lake.day and lake.outcome = 'kept'
-    group by reopened.day, reopened.frozen_rows, reopened.path
+    left join lake on reopened.source = lake.source and reopened.day = lake.day and lake.outcome = 'kept'
+    group by reopened.source, reopened.day, reopened.frozen_rows, reopened.path
 )
 
 select
@@ -48,3 +49,16 @@ select
 from accepted
 where status = 'superseded' and {{ settings.freeze_before is not none }}
 having count(*) > 0
+
+union all
+
+select
+    'error',
+    'The source ' || source || ' has frozen days, such as ' || min(day) || ', and is no longer in sales_sources. Put it back'
+    || ' under that name. To drop its rows, reopen those days: build once without sales_freeze_before, and with'
+    || ' SALES_ALLOW_REOPENING=true and SALES_ALLOW_REMOVALS=true.'
+from accepted
+where
+    is_counted and outcome = 'kept' and day < date '{{ settings.freeze_before or "0001-01-01" }}'
+    and {{ mapped_fields('source') }} is null
+group by source

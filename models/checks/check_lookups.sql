@@ -1,12 +1,8 @@
 {%- set settings = sales_lake.settings() %}
 {%- set max_share = "cast('%s' as decimal(13, 12))" % settings.max_rejected_share %}
-{%- set every_bit = 2 ** ((settings.lookups or []) | length) - 1 %}
 
 with lookups as (
-    select
-        name,
-        1 << (position - 1) as lookup_bit
-    from unnest(cast({{ (settings.lookups or []) | list }} as varchar[])) with ordinality as listed_names (name, position)
+    {{ lookup_bits() }}
 ),
 
 listed as (
@@ -17,21 +13,24 @@ listed as (
 newest_files as (
     select
         source,
+        lookup,
         max(modified_at) as modified_at
     from listed
-    group by source
+    where role = 'lookup'
+    group by source, lookup
 ),
 
 matches as (
     select
-        lookups.name,
+        lookups.source,
+        lookups.lookup as name,
         sales.path,
         sales.row_count,
         sales.unmatched & lookups.lookup_bit != 0 as is_unmatched,
         sales.outcome = 'waiting' and sales.modified_at < newest_files.modified_at - interval 1 day as is_overdue
     from listed as sales
-    cross join lookups
-    left join newest_files on 'lookup ' || lookups.name = newest_files.source
+    inner join lookups on sales.source = lookups.source
+    left join newest_files on lookups.source = newest_files.source and lookups.lookup = newest_files.lookup
     where sales.outcome != 'filtered'
 ),
 
@@ -44,7 +43,7 @@ totals as (
         min(path) filter (where is_unmatched) as path,
         min(path) filter (where is_unmatched and is_overdue) as overdue_path
     from matches
-    group by name
+    group by source, name
 ),
 
 judged as (
@@ -66,13 +65,23 @@ judged as (
 ),
 
 -- A null key is not unmatched, but a row that waits with one would never count.
+keyed as (
+    select
+        listed.*,
+        listed.outcome = 'waiting' and listed.unmatched & bits.lookup_bits = 0 as is_keyless
+    from listed
+    inner join (select source, bit_or(lookup_bit) as lookup_bits from lookups group by source) as bits -- noqa: LT09
+        on listed.source = bits.source
+    where listed.role = 'sales' and listed.outcome != 'filtered'
+),
+
 keyless as (
     select
         sum(row_count) as all_rows,
-        sum(row_count) filter (where outcome = 'waiting' and unmatched & {{ every_bit }} = 0) as keyless_rows,
-        min(path) filter (where outcome = 'waiting' and unmatched & {{ every_bit }} = 0) as path
-    from listed
-    where {{ every_bit }} > 0 and source = '' and outcome != 'filtered'
+        sum(row_count) filter (where is_keyless) as keyless_rows,
+        min(path) filter (where is_keyless) as path
+    from keyed
+    group by source
 )
 
 select

@@ -21,10 +21,13 @@ unit_tests:
       - input: ref('sales_lake', 'int_file_days')
         format: sql
         rows: |
-          select *, true as is_listed, 'data' as kind, timestamp '2024-01-05' + to_hours(hours) as modified_at from (values
+          select
+              *, 'sales' as source, if(lookup = '', 'sales', 'lookup') as role, true as is_listed, 'data' as kind,
+              timestamp '2024-01-05' + to_hours(hours) as modified_at
+          from (values
               ('', 'old', 'waiting', 10, 5, 0), ('', 'new', 'waiting', 10, 6, 2), ('', 'other', 'kept', 80, 4, 0),
-              ('lookup late', 'a', null, 1, null, 25), ('lookup recent', 'a', null, 1, null, 25)
-          ) as files (source, path, outcome, row_count, unmatched, hours)
+              ('late', 'a', null, 1, null, 25), ('recent', 'a', null, 1, null, 25)
+          ) as files (lookup, path, outcome, row_count, unmatched, hours)
     expect:
       rows:
         - severity: error

@@ -13,11 +13,25 @@ earlier as (
     where is_listed and kind = 'data'
 ),
 
--- A table's own log vouches for what was deleted from it.
+datasets as (
+    select
+        dataset,
+        bool_and(is_committed) as is_table
+    from {{ ref('sales_lake', 'stg_files') }}
+    group by dataset
+),
+
+-- A table's own log vouches for what was deleted from it. A source that is no longer set has lost all its files.
 unvouched as (
     select earlier.* from earlier
-    semi join {{ ref('sales_lake', 'stg_files') }} as files on earlier.source = files.source and not files.is_committed
-    where not {{ settings.allow_removals }} and earlier.row_count is distinct from 0
+    left join datasets on earlier.dataset = datasets.dataset
+    where
+        not {{ settings.allow_removals }} and earlier.row_count is distinct from 0
+        and coalesce(not datasets.is_table, earlier.role = 'sales')
+),
+
+lookups as (
+    {{ lookup_bits() }}
 ),
 
 known as (
@@ -26,7 +40,8 @@ known as (
 
 present_files as (
     select
-        lake.source,
+        lake.dataset,
+        lake.role,
         lake.path,
         lake.size_bytes,
         lake.modified_at,
@@ -41,37 +56,50 @@ present_files as (
 -- Files of a lookup that are gone, or cut to under half, and did not merely get another name.
 gone_lookups as (
     select
-        unvouched.source || ': ' || unvouched.path as path,
+        unvouched.source,
+        unvouched.dataset || ': ' || unvouched.path as path,
         unvouched.size_bytes / 2 <= (
             select sum(arrived.size_bytes) from present_files as arrived
-            where arrived.source = unvouched.source and arrived.path != unvouched.path and arrived.is_new
+            where arrived.dataset = unvouched.dataset and arrived.path != unvouched.path and arrived.is_new
         ) as may_be_replaced,
-        1 << (list_position(cast({{ (settings.lookups or []) | list }} as varchar[]), unvouched.source[8:]) - 1) as lookup_bit
+        lookups.lookup_bit
     from unvouched
+    inner join lookups on unvouched.source = lookups.source and unvouched.lookup = lookups.lookup
     anti join present_files
         on
-            unvouched.source = present_files.source and unvouched.path = present_files.path
+            unvouched.dataset = present_files.dataset and unvouched.path = present_files.path
             and coalesce(2 * present_files.row_count >= unvouched.row_count, 2 * present_files.size_bytes >= unvouched.size_bytes)
     anti join present_files as renamed
         on
-            unvouched.source = renamed.source and renamed.is_new
+            unvouched.dataset = renamed.dataset and renamed.is_new
             and unvouched.size_bytes = renamed.size_bytes and unvouched.modified_at = renamed.modified_at
-    where starts_with(unvouched.source, 'lookup ')
+),
+
+lookup_losses as (
+    select
+        source,
+        min(path) as path,
+        bool_and(may_be_replaced is true) as are_replaced,
+        bit_or(lookup_bit) as lookup_bits
+    from gone_lookups
+    group by source
 ),
 
 sides as (
     {%- for relation in ['earlier', 'lake'] %}
         select
-            path,
-            day,
-            status,
-            outcome,
-            row_count,
+            slices.source,
+            slices.path,
+            slices.day,
+            slices.status,
+            slices.outcome,
+            slices.row_count,
             {{ relation == 'lake' }} as is_now,
-            outcome != 'kept' and status not in ('deleted', 'superseded')
-            and unmatched & (select coalesce(bit_or(gone_lookups.lookup_bit), 0) from gone_lookups) != 0 as is_stranded
-        from {{ relation }}
-        where source = ''
+            slices.outcome != 'kept' and slices.status not in ('deleted', 'superseded')
+            and slices.unmatched & coalesce(lookup_losses.lookup_bits, 0) != 0 as is_stranded
+        from {{ relation }} as slices
+        left join lookup_losses on slices.source = lookup_losses.source
+        where slices.role = 'sales'
         {{ 'union all' if not loop.last }}
     {%- endfor %}
 ),
@@ -79,6 +107,7 @@ sides as (
 -- Rows count whatever became of them, filtered or rejected, unless they are stranded by a lookup's missing file.
 file_days as (
     select
+        source,
         path,
         day,
         sum(if(not is_now and not is_stranded, row_count, 0)) as rows_before,
@@ -88,12 +117,12 @@ file_days as (
         sum(if(not is_now and status in ('deleted', 'superseded'), row_count, 0)) as obsolete_before,
         sum(if(is_stranded, if(is_now, row_count, -row_count), 0)) as newly_stranded
     from sides
-    group by path, day
+    group by source, path, day
 ),
 
 guarded as (
     select distinct path from unvouched
-    where source = ''
+    where role = 'sales'
 ),
 
 files as (
@@ -106,7 +135,7 @@ files as (
         -- An expired file may hold the first hours of the first open day.
         coalesce(min(file_days.day) < {{ freeze_before }}, false) as has_frozen_days
     from file_days
-    left join present_files on file_days.path = present_files.path and present_files.source = ''
+    left join present_files on file_days.path = present_files.path and present_files.role = 'sales'
     left join guarded on file_days.path = guarded.path
     group by file_days.path
 ),
@@ -122,21 +151,22 @@ open_file_days as (
 
 days as (
     select
+        source,
         day,
         sum(kept_before) as kept_rows,
         sum(rows_before - rows_now) as shortfall,
         sum(if(is_gone, rows_before, 0)) as rows_gone,
         greatest(0, least(sum(if(is_gone or is_stranded, kept_before, 0)), sum(kept_before - kept_now), shortfall)) as rows_lost,
-        coalesce(min(path) filter (where is_gone), (select min(gone_lookups.path) from gone_lookups)) as lost_path,
+        min(path) filter (where is_gone) as gone_path,
         bool_or(is_gone and has_frozen_days) as is_by_expiry
     from open_file_days
-    group by day
+    group by source, day
 ),
 
 -- A new file takes the place of gone ones if most of its rows are on their days.
 successors as (
     select open_file_days.path from open_file_days
-    inner join days on open_file_days.day is not distinct from days.day
+    inner join days on open_file_days.source = days.source and open_file_days.day is not distinct from days.day
     where open_file_days.is_new
     group by open_file_days.path
     having 2 * sum(least(open_file_days.rows_now, days.rows_gone)) >= sum(open_file_days.rows_now)
@@ -144,34 +174,38 @@ successors as (
 
 successor_days as (
     select
+        open_file_days.source,
         open_file_days.day,
         sum(open_file_days.rows_now) as row_count
     from open_file_days
     semi join successors on open_file_days.path = successors.path
-    group by open_file_days.day
+    group by open_file_days.source, open_file_days.day
 ),
 
 -- What the successors add to other days was redated, and not lost.
 balance as (
     select
-        (select bool_and(gone_lookups.may_be_replaced is true) is true from gone_lookups) as are_lookups_replaced,
+        days.source,
         sum(days.rows_gone) as rows_gone,
         sum(days.rows_lost) - sum(greatest(0, least(-days.shortfall, coalesce(successor_days.row_count, 0)))) as rows_missing
     from days
-    left join successor_days on days.day is not distinct from successor_days.day
+    left join successor_days on days.source = successor_days.source and days.day is not distinct from successor_days.day
+    group by days.source
 ),
 
 -- A day that keeps half of its rows is judged by the files: are all their rows back, or all but a few?
 removals as (
     select
         days.*,
+        coalesce(days.gone_path, lookup_losses.path) as lost_path,
         days.rows_lost <= greatest(1, days.kept_rows / 2) as is_day_left,
         is_day_left and balance.rows_missing <= 0 as is_redated,
         is_day_left and days.rows_lost < 10
-        and if(days.rows_gone > 0, balance.rows_missing <= balance.rows_gone / 10, balance.are_lookups_replaced) as is_slight,
+        and if(days.rows_gone > 0, balance.rows_missing <= balance.rows_gone / 10, lookup_losses.are_replaced is true) as is_slight,
         days.is_by_expiry or (days.rows_lost > days.kept_rows / 10 and not is_slight) as is_refused
     from days
-    cross join balance
+    inner join balance on days.source = balance.source
+    left join lookup_losses on days.source = lookup_losses.source
     where days.rows_lost > 0
 ),
 
@@ -187,7 +221,7 @@ rewritten_files as (
             sum(greatest(0, least(open_file_days.rows_before - open_file_days.rows_now, days.shortfall)))
         ) as rows_cut
     from open_file_days
-    inner join days on open_file_days.day is not distinct from days.day
+    inner join days on open_file_days.source = days.source and open_file_days.day is not distinct from days.day
     where open_file_days.is_guarded and open_file_days.is_new and not open_file_days.is_stranded
     group by open_file_days.path
 )
@@ -208,7 +242,7 @@ select
     end as problem
 from removals
 where not is_redated
-group by is_refused
+group by source, is_refused
 
 union all
 

@@ -16,7 +16,7 @@ unit_tests:
       vars: {sales_allow_removals: false}
       macros:
         sales_lake.earlier: &earlier |
-          (select *, '' as source, 'data' as kind, 'kept' as outcome, 'sale' as status, true as is_listed,
+          (select *, '' as dataset, 'sales' as role, 'sales' as source, '' as lookup, 'data' as kind, 'kept' as outcome, 'sale' as status, true as is_listed,
               hash(path) as version_id, 100 as size_bytes, null as modified_at, 0 as unmatched from (values
               ('here', date '2024-01-05', 20), ('gone', date '2024-01-05', 3), ('here', date '2024-01-06', 20), ('gone', date '2024-01-06', 1)
           ) as files (path, day, row_count))
@@ -24,12 +24,12 @@ unit_tests:
     given:
       - input: ref('sales_lake', 'stg_files')
         format: sql
-        rows: select '' as source, false as is_committed
+        rows: select '' as dataset, false as is_committed
       - input: ref('sales_lake', 'int_file_days')
         format: sql
         rows: |
           select
-              unnest([date '2024-01-05', date '2024-01-06']) as day, 'here' as path, 20 as row_count, '' as source,
+              unnest([date '2024-01-05', date '2024-01-06']) as day, 'here' as path, 20 as row_count, '' as dataset, 'sales' as role, 'sales' as source, '' as lookup,
               'data' as kind, 'kept' as outcome, 'sale' as status, true as is_listed, hash('here') as version_id,
               100 as size_bytes, null as modified_at, 0 as unmatched
     expect:

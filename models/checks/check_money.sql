@@ -68,3 +68,14 @@ select
 from kept
 where is_listed and rows_without_cost > 0
 having count(*) > 0
+{%- if fields().has_sources and 'signed_cost' in fields().columns %}
+
+    union all
+
+    select
+        'rejection',
+        'The source ' || source || ' maps no cost, so its sales count in gross_margin in full.'
+    from kept
+    where is_listed and status = 'sale' and source not in {{ sources_with('signed_cost') }}
+    group by source
+{%- endif %}

@@ -1,10 +1,10 @@
 {%- set settings = sales_lake.settings() %}
 {%- set max_share = "cast('%s' as decimal(13, 12))" % settings.max_rejected_share %}
-{%- set has_discount_amount = fields().has_discount_amount %}
 
+-- depends_on: {{ ref('sales_lake', 'int_file_summaries') }}
 with lake as (
     select * from {{ ref('sales_lake', 'int_file_days') }}
-    where is_listed and source = '' and kind = 'data'
+    where is_listed and role = 'sales' and kind = 'data'
 ),
 
 reasons as (
@@ -31,13 +31,13 @@ reasons as (
             when status = 'missing or unreadable date'
                 then 'Dates are ISO, from 1900 to 2199: map others with strptime or to_timestamp.'
             when status != 'discount outside 0 to 1' then ''
-            when {{ has_discount_amount }}
+            when source in {{ sources_where('has_discount_amount') }}
                 then 'A discount_amount has the sign of its amount: if it is stored with the other, map -discount.'
             else 'A discount_rate is from 0 to 1: divide a percentage by 100.'
         end as hint
     from lake
     where outcome = 'rejected'
-    group by path, status
+    group by source, path, status
 ),
 
 worst_reasons as (
@@ -48,6 +48,7 @@ worst_reasons as (
 
 files as (
     select
+        source,
         version_id,
         path,
         sum(row_count) as rows_read,
@@ -68,7 +69,7 @@ rejections as (
     from files
     union all
     select
-        'the lake',
+        'the lake{{ of_source("source") }}',
         arg_max(path, (rows_rejected, path)),
         sum(rows_rejected),
         sum(rows_rejected) > sum(rows_read) * {{ max_share }} or sum(amount_rejected) > sum(amount_read) * {{ max_share }},
@@ -77,6 +78,7 @@ rejections as (
             ', with ' || cast(100 * sum(amount_rejected) / nullif(sum(amount_read), 0) as integer) || '% of the amounts', ''
         )
     from files
+    group by source
 )
 
 (
@@ -97,7 +99,7 @@ union all by name
     select
         'error' as severity,
         'Too many rows of ' || rejections.place || ' are rejected: ' || rejections.share || ', mostly for: '
-        || worst_reasons.reason || '<sample>' || if(rejections.place = 'the lake', ' in ' || rejections.path, '') || '. '
+        || worst_reasons.reason || '<sample>' || if(rejections.place != rejections.path, ' in ' || rejections.path, '') || '. '
         || worst_reasons.hint || ' Mend the data or sales_columns, leave the rows out with sales_filter or sales_exclude,'
         || ' or raise sales_max_rejected_share from {{ settings.max_rejected_share }}.' as problem,
         rejections.path,
@@ -105,7 +107,7 @@ union all by name
     from rejections
     inner join worst_reasons on rejections.path = worst_reasons.path
     where rejections.rows_rejected >= 10 and rejections.is_too_many
-    order by rejections.place = 'the lake', rejections.place
+    order by rejections.place != rejections.path, rejections.place
     limit 1
 )
 
@@ -132,3 +134,19 @@ union all by name
     order by row_count desc, path asc, reason asc
     limit 3
 )
+{%- if execute and engine().mappings | selectattr('settings.is_of_returns') | list %}
+
+    union all by name
+
+    select
+        'error' as severity,
+        'The returns have positive amounts, as in ' || min(lake.path) filter (where summaries.positive_rows > 0)
+        || ', and negative ones, as in ' || min(lake.path) filter (where summaries.negative_rows > 0)
+        || '. If the sign tells a sale from a return, give them row_is: line, and amounts that are negative for returns.'
+            as problem
+    from {{ ref('sales_lake', 'int_file_summaries') }} as summaries
+    inner join lake on summaries.file_id = lake.file_id and summaries.day = lake.day
+    where summaries.status = 'return' and lake.status = 'return'
+    group by lake.source
+    having sum(summaries.positive_rows) > 0 and sum(summaries.negative_rows) > 0
+{%- endif %}

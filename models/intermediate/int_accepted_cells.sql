@@ -2,6 +2,7 @@
 
 with counted as (
     select distinct
+        source,
         file_id,
         rows_id,
         day,
@@ -16,6 +17,7 @@ with counted as (
 select
     summaries.*,
     summaries.status = 'sale' as is_sale,
+    counted.source,
     counted.rows_id,
     counted.rate,
     counted.cost_rate

@@ -5,6 +5,10 @@ select
     rows_id,
     cell_id,
     day,
+    source,
+    {%- for level, column in (fields().levels or {}).items() %}
+        coalesce({{ column }}, 'Unknown') as level_{{ level }},
+    {%- endfor %}
     is_sale,
     is_whole_order,
     rate,

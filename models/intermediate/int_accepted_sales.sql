@@ -6,6 +6,7 @@
 with in_currency as (
     select
         day,
+        source,
         {{ spelling('category') }} as category_spelling,
         {{ spelling('country') }} as country_spelling,
         {%- for dimension in fields.dimensions %}
@@ -18,7 +19,12 @@ with in_currency as (
         is_sale,
         is_whole_order,
         {%- for each in fields.sums %}
-            sum({{ each.column }}) as {{ each.column }},
+            {%- if fields.has_sources and each.is_mapped and each not in fields.measures %}
+                -- A source with no units or cost adds none to those of the others.
+                sum(coalesce({{ each.column }}, if(source in {{ sources_with(each.column) }}, null, 0))) as {{ each.column }},
+            {%- else %}
+                sum({{ each.column }}) as {{ each.column }},
+            {%- endif %}
         {%- endfor %}
         sum(row_count) as row_count
     from {{ ref('sales_lake', 'int_accepted_cells') }}
@@ -38,6 +44,7 @@ converted as (
 
 select
     day,
+    source,
     category_spelling,
     country_spelling,
     lower(upper(category_spelling)) as category_key,

@@ -46,7 +46,7 @@ unit_tests:
         rows: |
           select
               *, date '2024-01-05' as day, 'US' as country, true as is_whole_order, 2 as row_count, 0.2 as discount_rate,
-              'X' as currency, 'X' as cost_currency, rate as cost_rate, 1 as signed_units, 0 as rows_without_cost
+              'sales' as source, 'X' as currency, 'X' as cost_currency, rate as cost_rate, 1 as signed_units, 0 as rows_without_cost
           from (values
               (' Books ', true, 100, 10, 40, null), ('Books', false, -30, -3, -12, null),
               (' ', true, 5, 0, 1, 0.1234567), (null, true, 6, 0, 1, 0.1234567)

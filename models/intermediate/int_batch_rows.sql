@@ -1,21 +1,46 @@
 {{ config(materialized='ephemeral') }}
 
-{%- set settings = sales_lake.settings() %}
+{% call(settings, fields) for_each_source() %}
+
 {%- set is_net = settings.amount_is == 'net' %}
+{%- set is_return = 'true' if settings.is_of_returns else 'gross_amount < 0.0' %}
 {%- set amount_sign = 'cast(if(amount < 0.0, -1, 1) as tinyint)' %}
 
+with own_rows as (
+    select * from {{ source('lake', 'sales') }}
+    {% if settings.is_named -%}
+        where source = '{{ settings.name }}'
+    {%- endif %}
+),
+
+{% if settings.is_of_returns -%}
+    -- Returns count negative, whichever sign their table writes them with.
+    as_returns as (
+        select
+            * replace (
+                {%- for measure in fields.measures %}
+                    -abs({{ measure.column }}) as {{ measure.column }},
+                {%- endfor %}
+                {{ '-abs(discount) as discount,' if fields.has_discount_amount }}
+                -abs(amount) as amount
+            ),
+            sign(amount) as given_sign
+        from own_rows
+    ),
+{%- endif %}
+
 -- Literals are written 0.0, since a plain 0 would widen a narrow decimal for every row.
-with typed as (
+typed as (
     select
         *,
         coalesce(discount, 0.0) as known_discount
-    from {{ source('lake', 'sales') }}
+    from {{ 'as_returns' if settings.is_of_returns else 'own_rows' }}
 ),
 
 priced as (
     select
         *,
-        {% if fields().has_discount_amount -%}
+        {% if fields.has_discount_amount -%}
             {%- set gross = '(amount + known_discount)' if is_net else 'amount' -%}
             {{ gross }} as gross_amount,
             known_discount as discount_amount,
@@ -60,7 +85,7 @@ judged as (
             when is_discount_unreadable or not is_discount_valid
                 then {{ status_code('discount outside 0 to 1') }} * {{ amount_sign }}
             when day is null then {{ status_code('missing or unreadable date') }} * {{ amount_sign }}
-            else cast(gross_amount < 0.0 as tinyint)  -- A sale is 0, and a return 1.
+            else cast({{ is_return }} as tinyint)  -- A sale is 0, and a return 1.
         end as status_code
     from priced
 )
@@ -68,7 +93,9 @@ judged as (
 select
     *,
     {{ status_name('status_code') }} as status,
-    if(gross_amount < 0.0, -abs(quantity), quantity) as signed_units,
-    if(gross_amount < 0.0, -abs(cost), cost) as signed_cost,
+    if({{ is_return }}, -abs(quantity), quantity) as signed_units,
+    if({{ is_return }}, -abs(cost), cost) as signed_cost,
     cast(cost is null as tinyint) as rows_without_cost
 from judged
+
+{% endcall %}

@@ -21,11 +21,13 @@ unit_tests:
       The first order has books on three days, in two spellings and two months. The second has food on the first day
       and books on the last.
     model: int_block_counts
+    overrides:
+      vars: {sales_levels: []}
     given:
       - input: ref('sales_lake', 'int_block_orders')
         format: sql
         rows: |
-          select cast(day as date) as day, category, 'US' as country, 0 as block, cast(orders as bit) as orders
+          select 'sales' as source, cast(day as date) as day, category, 'US' as country, 0 as block, cast(orders as bit) as orders
           from (values
               ('2024-01-30', 'books', '10'), ('2024-01-30', 'Books', '10'), ('2024-01-30', 'food', '01'),
               ('2024-01-31', 'books', '10'), ('2024-02-01', 'books', '11')

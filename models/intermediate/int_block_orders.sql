@@ -1,5 +1,7 @@
 {{ config(materialized='ephemeral') }}
 
+{%- set dimensions = (fields().levels or {}).values() | reject('equalto', 'source') | list %}
+
 with blocks as (
     select * from {{ ref('sales_lake', 'int_order_blocks') }}
 ),
@@ -15,10 +17,14 @@ holders as (
 
 cells_with_rows as (
     select distinct
+        holders.source,
         holders.rows_id,
         holders.block,
         summaries.cell_id,
         summaries.day,
+        {%- for dimension in dimensions %}
+            summaries.{{ dimension }},
+        {%- endfor %}
         summaries.category,
         summaries.country
     from {{ ref('sales_lake', 'int_file_summaries') }} as summaries
@@ -27,19 +33,27 @@ cells_with_rows as (
 )
 
 select
+    holders.source,
     file_orders.day,
+    {%- for dimension in dimensions %}
+        file_orders.{{ dimension }},
+    {%- endfor %}
     file_orders.category,
     file_orders.country,
     file_orders.block,
     file_orders.orders
 from {{ ref('sales_lake', 'int_file_orders') }} as file_orders
-semi join holders
+inner join holders
     on file_orders.file_id = holders.file_id and file_orders.day = holders.day and file_orders.block = holders.block
 
 union all
 
 select
+    cells.source,
     cells.day,
+    {%- for dimension in dimensions %}
+        cells.{{ dimension }},
+    {%- endfor %}
     cells.category,
     cells.country,
     cells.block,

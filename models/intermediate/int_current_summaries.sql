@@ -6,7 +6,7 @@ with superseded as (
     select
         readings.file_id,
         versions.cell_id,
-        {%- for each in fields.mapped_sums %}
+        {%- for each in fields.feed_sums %}
             sum(versions.{{ each.column }}) as {{ each.column }},
         {%- endfor %}
         count(*) as row_count,
@@ -20,7 +20,7 @@ with superseded as (
 
 select
     summaries.* replace (
-        {%- for each in fields.mapped_sums %}
+        {%- for each in fields.feed_sums %}
             summaries.{{ each.column }} - coalesce(superseded.{{ each.column }}, 0) as {{ each.column }},
         {%- endfor %}
         summaries.row_count - coalesce(superseded.row_count, 0) as row_count

@@ -39,7 +39,7 @@ select
     min(first_day) as first_day,
     max(last_day) as last_day,
     cast(coalesce(sum(whole_orders), 0) + count_if(is_counted and not is_spanning) as bigint) as order_count,
-    list(coalesce(order_text, cast(order_number as varchar))) filter (where is_counted and is_spanning) as spanning_orders,
+    list(concat(order_text, ':', order_number)) filter (where is_counted and is_spanning) as spanning_orders,
     cast(coalesce(sum(own_money), 0) as decimal(38, 12))
     + cast(round(coalesce(sum(converted_money), 0), 6) as decimal(38, 12)) as net_revenue
 from marked

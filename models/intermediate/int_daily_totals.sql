@@ -1,10 +1,12 @@
 {{ config(materialized='by_period', meta={'period': 'day'}) }}
 
-{% for level, name_key in {'all': "'all'", 'category': 'category_key', 'country': 'country_key'}.items() -%}
+{%- set usual_levels = {'all': "'all'", 'category': 'category_key', 'country': 'country_key'} %}
+
+{% for level, column in dict(usual_levels, **(fields().levels or {})).items() -%}
     select
         day,
         '{{ level }}' as level,
-        {{ name_key }} as name_key,
+        coalesce({{ column }}, 'Unknown') as name_key,
         cast(sum(whole_orders) as bigint) as order_count,
         {{ summed_metrics() }},
         {{ summed_margins() }}
@@ -16,8 +18,9 @@
 {% endfor -%}
 select
     day,
-    case when category_key is not null then 'category' when country_key is not null then 'country' else 'all' end as level,
-    coalesce(category_key, country_key, 'all') as name_key,
+    coalesce(level, case when category_key is not null then 'category' when country_key is not null then 'country' end, 'all')
+        as level,
+    coalesce(level_key, category_key, country_key, 'all') as name_key,
     previous_day,
     spanning_number,
     spanning_text,

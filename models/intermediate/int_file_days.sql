@@ -31,7 +31,7 @@ with lake as (
 
     select accepted.* replace (false as is_listed)
     from accepted
-    anti join filled on accepted.day = filled.day
+    anti join filled on accepted.source = filled.source and accepted.day = filled.day
     where accepted.day < date '{{ freeze_before }}'
 
     union all by name

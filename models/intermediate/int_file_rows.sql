@@ -1,6 +1,7 @@
 {{ config(materialized='by_file', meta={'read_with': 'int_file_summaries', 'when': 'needs_rows', 'kept_as': 'rows_id'}) }}
 
-{%- set fields = sales_lake.fields() %}
+{% call(settings, fields) for_each_source() %}
+
 {%- set cell_id = 'hash(%s)' % fields.cell | join(', ') %}
 
 -- Every column costs time to store, even a null one, so cell_id stands for those that the file's summary has already.
@@ -13,7 +14,7 @@ select
         customer_text,
         gross_amount - discount_amount as net_amount,
     {%- endif %}
-    {%- if settings().is_change_feed %}
+    {%- if settings.is_change_feed %}
         {%- for each in fields.mapped_sums %}
             {{ each.column }},
         {%- endfor %}
@@ -39,9 +40,13 @@ where not has_blocks
         min({{ cell_id }}) as cell_id,
         customer_number,
         customer_text,
-        sum(gross_amount - discount_amount) as net_amount,
+        -- A sum has 38 digits, and beside those a file with more decimal places would lose them.
+        cast_to_type(sum(gross_amount - discount_amount), any_value(gross_amount - discount_amount) + cast(0 as decimal(19, 0)))
+            as net_amount,
         order_number
     from {{ ref('sales_lake', 'int_batch_rows') }}
     where has_blocks and customer_number is not null
     group by file_id, day, status_code, currency, order_number, customer_number, customer_text
 {%- endif %}
+
+{% endcall %}

@@ -16,13 +16,14 @@ with lake as (
         select * from {{ gate }}
         where
             is_counted and outcome = 'kept' and day < date '{{ settings.freeze_before }}'
-            and list_has_all({{ mapped_fields() }}, mapped_fields)
-            and not list_has_all(mapped_fields, {{ mapped_fields() }})
+            and list_has_all({{ mapped_fields('source') }}, mapped_fields)
+            and not list_has_all(mapped_fields, {{ mapped_fields('source') }})
             and (marts_currency is null or marts_currency = {{ text(settings.currency) }})
     ),
 
     frozen_fields as (
         select distinct
+            source,
             day,
             mapped_fields
         from frozen
@@ -42,12 +43,12 @@ with lake as (
             lake.*,
             'all files' as side
         from lake
-        semi join frozen on lake.day = frozen.day
+        semi join frozen on lake.day = frozen.day and lake.source = frozen.source
     ),
 
     readings as (
         {%- for relation, side in {'offers': 'side', 'frozen': "'frozen'"}.items() %}
-            select distinct {{ side }} as side, file_id, day, currency, cost_currency, rate, cost_rate, rate_problem
+            select distinct {{ side }} as side, source, file_id, day, currency, cost_currency, rate, cost_rate, rate_problem
             from {{ relation }}
             where outcome = 'kept'
             {{ 'union all' if not loop.last }}
@@ -58,6 +59,7 @@ with lake as (
     cells as (
         select
             readings.side,
+            readings.source,
             readings.day,
             {{ spelling('summaries.category') }} as category,
             {{ spelling('summaries.country') }} as country,
@@ -84,7 +86,7 @@ with lake as (
                 summaries.file_id = readings.file_id and summaries.day = readings.day
                 and summaries.currency is not distinct from readings.currency
                 and summaries.cost_currency is not distinct from readings.cost_currency
-        inner join frozen_fields on readings.day = frozen_fields.day
+        inner join frozen_fields on readings.day = frozen_fields.day and readings.source = frozen_fields.source
         where summaries.status in ('sale', 'return')
         group by all
     ),
@@ -92,25 +94,27 @@ with lake as (
     digests as (
         select
             side,
+            source,
             day,
             sum(hash(hash(*columns(* exclude (side))))) as digest
         from cells
-        group by side, day
+        group by side, source, day
     ),
 
     chosen as (
         select
+            offered.source,
             offered.day,
             max(offered.side) as side
         from digests as offered
         inner join digests as kept on offered.day = kept.day and offered.digest = kept.digest
         where offered.side != 'frozen' and kept.side = 'frozen'
-        group by offered.day
+        group by offered.source, offered.day
     )
 
     select offers.* exclude (side)
     from offers
-    semi join chosen on offers.day = chosen.day and offers.side = chosen.side
+    semi join chosen on offers.source = chosen.source and offers.day = chosen.day and offers.side = chosen.side
 {%- else %}
 
     select * from lake

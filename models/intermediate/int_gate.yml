@@ -34,8 +34,14 @@ models:
         description: '{{ doc("version_id") }}'
       - name: rows_id
         description: The reading of the file in `int_file_rows`.
+      - name: dataset
+        description: '{{ doc("dataset") }}'
+      - name: role
+        description: '{{ doc("dataset_role") }}'
       - name: source
-        description: Empty for the sales, or else `lookup <name>` or `rates`.
+        description: '{{ doc("source") }}'
+      - name: lookup
+        description: '{{ doc("dataset_lookup") }}'
       - name: currency
         description: '{{ doc("currency") }}'
       - name: cost_currency

@@ -95,7 +95,7 @@ select
         when slices.status = 'waiting' then 'waiting'
         when slices.status is not null then 'rejected'
     end as outcome,
-    cast(coalesce(slices.row_count, if(files.source = '', 0, files.row_count)) as bigint) as row_count,
+    cast(coalesce(slices.row_count, if(files.role = 'sales', 0, files.row_count)) as bigint) as row_count,
     slices.currency,
     slices.cost_currency,
     cast({{ text(settings.currency) }} as varchar) as marts_currency,
@@ -108,6 +108,6 @@ select
     cast(slices.rows_without_cost as bigint) as rows_without_cost,
     slices.lacks_currency,
     slices.superseded_digest,
-    {{ mapped_fields() }} as mapped_fields
+    {{ mapped_fields('files.source') }} as mapped_fields
 from {{ ref('sales_lake', 'stg_files') }} as files
 left join slices on files.file_id = slices.file_id

@@ -4,6 +4,7 @@
 
 with counted as (
     select distinct
+        source,
         file_id,
         rows_id,
         day,
@@ -43,6 +44,7 @@ select
     held.block,
     held.day,
     held.file_id,
+    counted.source,
     counted.rows_id,
     counted.has_blocks,
     bit_xor(hash(hash(held.day, held.file_id, counted.rows_id))) over (partition by held.block order by held.day) as history

@@ -3,7 +3,7 @@
 -- depends_on: {{ ref('sales_lake', 'int_file_summaries') }}
 select
     version_id,
-    path,
+    {{ shown_path('source', 'path') }} as path,
     file_row,
     status as reason,
     case status

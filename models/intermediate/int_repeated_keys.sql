@@ -11,6 +11,7 @@
 -- depends_on: {{ ref('sales_lake', 'int_file_summaries') }}
 with files as (
     select
+        source,
         rows_id,
         version_id,
         row_number() over (order by path) as path_order
@@ -34,6 +35,7 @@ file_rows as (
 versions as (
     select
         file_rows.*,
+        files.source,
         files.version_id,
         files.path_order,
         count(*) over same_key as version_count,
@@ -44,7 +46,7 @@ versions as (
         {{ is_feed }} and file_rows.version is not null and file_rows.key_number is not null
         and {{ in_changed_keys('file_rows.key_number') }}
     window
-        same_key as (partition by file_rows.key_number, file_rows.key_text),
+        same_key as (partition by files.source, file_rows.key_number, file_rows.key_text),
         same_file_and_version as (partition by file_rows.key_number, file_rows.key_text, file_rows.version, file_rows.file_id)
 )
 
@@ -55,11 +57,11 @@ select
     cell_id,
     row_position,
     key_number,
-    {%- for each in fields().mapped_sums %}
-        cast({{ each.column if is_feed else 0 }} as decimal(38, 12)) as {{ each.column }},
+    {%- for each in fields().feed_sums %}
+        cast({{ each.column }} as decimal(38, 12)) as {{ each.column }},
     {%- endfor %}
     row_number() over (
-        partition by key_number, key_text order by version desc, is_last_in_file desc, is_deleted desc, path_order desc
+        partition by source, key_number, key_text order by version desc, is_last_in_file desc, is_deleted desc, path_order desc
     ) > 1 as is_superseded
 from versions
 where version_count > 1

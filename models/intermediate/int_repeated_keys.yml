@@ -37,9 +37,10 @@ unit_tests:
     overrides:
       vars: {sales_unique_key: id, sales_version: v, sales_columns: {}, sales_measures: {}}
     given:
+      - {input: "ref('sales_lake', 'int_file_summaries')", format: sql, rows: select 1 as file_id}
       - input: ref('sales_lake', 'stg_files')
         format: sql
-        rows: select *, rows_id as version_id from (values (1, 'b'), (2, 'a')) as files (rows_id, path)
+        rows: select *, 'sales' as source, rows_id as version_id from (values (1, 'b'), (2, 'a')) as files (rows_id, path)
       - input: ref('sales_lake', 'int_file_rows')
         format: sql
         rows: |

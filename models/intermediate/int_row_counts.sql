@@ -12,7 +12,7 @@ in_bitmaps as (
 
 lines as (
     select accepted.* from {{ ref('sales_lake', 'int_accepted_rows') }} as accepted
-    anti join in_bitmaps on if(accepted.order_text is null, {{ block_of('accepted.order_number') }}, null) = in_bitmaps.block
+    anti join in_bitmaps on if(accepted.is_numbered, {{ block_of('accepted.order_number') }}, null) = in_bitmaps.block
     where accepted.is_sale and not accepted.is_whole_order and not accepted.has_blocks and accepted.order_number is not null
 ),
 
@@ -79,6 +79,19 @@ special_orders as (
         cube(cell_orders.category_number, cell_orders.country_number)
 ),
 
+{% for level in fields().levels -%}
+    orders_by_{{ level }} as (
+        select
+            month,
+            level_{{ level }} as level_key,
+            order_number,
+            order_text,
+            bit_or(day_bit) as day_bits
+        from lines
+        group by all
+    ),
+
+{% endfor -%}
 -- A null number stands for all. An order in one country counts in all countries just as it does there.
 patterns as (
     select * replace (unnest([country_number, null]) as country_number) from plain_patterns
@@ -90,12 +103,30 @@ patterns as (
         special_orders.category_number,
         special_orders.country_number,
         special_orders.day_bits,
+        cast(null as varchar) as level,
+        cast(null as varchar) as level_key,
         spanning.order_number as spanning_number,
         case when spanning.order_number is not null then special_orders.order_text end as spanning_text,
         count(*) as order_count
     from special_orders
     left join spanning on special_orders.order_number = spanning.order_number
     group by all
+    {%- for level in fields().levels %}
+
+        union all by name
+
+        select
+            orders.month,
+            orders.day_bits,
+            '{{ level }}' as level,
+            orders.level_key,
+            spanning.order_number as spanning_number,
+            case when spanning.order_number is not null then orders.order_text end as spanning_text,
+            count(*) as order_count
+        from orders_by_{{ level }} as orders
+        left join spanning on orders.order_number = spanning.order_number
+        group by all
+    {%- endfor %}
 ),
 
 pattern_days as (
@@ -125,6 +156,8 @@ select
     pattern_days.month,
     categories.category_key,
     countries.country_key,
+    pattern_days.level,
+    pattern_days.level_key,
     pattern_days.day,
     pattern_days.month + cast(floor(log2(nullif(pattern_days.earlier_bits, 0))) as integer) as previous_day,
     pattern_days.spanning_number,

@@ -21,8 +21,10 @@ models:
 
 unit_tests:
   - name: an_order_counts_once_at_each_grain
-    description: Order 1 spans two days and two categories. Order 2 also has lines in another month. Bitmaps count order 2000.
+    description: Order 1 spans two days and two categories. Order 2 also has lines in another month. Bitmaps count order 5000.
     model: int_row_counts
+    overrides:
+      vars: {sales_levels: []}
     given:
       - input: ref('sales_lake', 'int_spanning_orders')
         format: sql
@@ -40,8 +42,8 @@ unit_tests:
         rows: |
           select
               *, date '2024-01-01' as month, 1 as country_number, true as is_sale, false as is_whole_order,
-              false as has_blocks, cast(null as string) as order_text
-          from (values (1, 1, 1), (1, 1, 1), (1, 2, 1073741824), (2, 1, 1), (2000, 1, 1))
+              false as has_blocks, true as is_numbered, cast(null as string) as order_text
+          from (values (1, 1, 1), (1, 1, 1), (1, 2, 1073741824), (2, 1, 1), (5000, 1, 1))
               as lines (order_number, category_number, day_bit)
     expect:
       format: csv

@@ -26,7 +26,7 @@ coverage as (
 select
     this_month.month,
     this_month.level,
-    coalesce(spellings.spelling, 'All') as name,
+    if(this_month.level = 'all', 'All', coalesce(spellings.spelling, this_month.name_key)) as name,
     this_month.total_orders,
     this_month.total_lines,
     this_month.gross_revenue,

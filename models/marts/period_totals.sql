@@ -82,7 +82,7 @@ select
     figures.grain,
     figures.first_day,
     figures.level,
-    coalesce(spellings.spelling, 'All') as name,
+    if(figures.level = 'all', 'All', coalesce(spellings.spelling, figures.name_key)) as name,
     figures.last_day,
     figures.label,
     figures.total_orders,

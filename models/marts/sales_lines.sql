@@ -26,6 +26,9 @@ kept as (
             {%- for each in fields.sums %}
                 {%- set given = 'coalesce(judged.%s, 0)' % each.column if each.is_mapped else 'null' %}
                 case
+                    {%- if each in fields.measures %}
+                        when judged.source not in {{ sources_with(each.column) }} then null
+                    {%- endif %}
                     when {{ 'listed.rate_problem is null' if each.rate else 'true' }}
                         then {{ converted('cast(%s as decimal(38, 12))' % given, each.rate or 'null') }}
                 end as {{ each.column }},
@@ -49,6 +52,7 @@ select
     kept.day,
     coalesce(categories.spelling, {{ spelling('kept.category') }}) as category,
     coalesce(countries.spelling, {{ spelling('kept.country') }}) as country,
+    {{ 'kept.source,' if fields.has_sources }}
     {%- for column, name in (fields.dimensions or {}).items() %}
         kept.{{ column }} as {{ adapter.quote(name) }},
     {%- endfor %}
@@ -57,6 +61,7 @@ select
     {%- endfor %}
     kept.order_date,
     coalesce(kept.order_text, cast(kept.order_number as varchar)) as order_id,
+    {{ "kept.source || ':' ||" if fields.separates_customers }}
     coalesce(kept.customer_text, cast(kept.customer_number as varchar)) as customer_id,
     kept.currency,
     cast(kept.is_sale as bigint) as total_lines,

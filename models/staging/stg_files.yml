@@ -11,8 +11,14 @@ models:
         description: The reading in `int_file_rows`.
       - name: sample_id
         description: The reading in `int_file_samples`.
+      - name: dataset
+        description: '{{ doc("dataset") }}'
+      - name: role
+        description: '{{ doc("dataset_role") }}'
       - name: source
-        description: Empty for the sales, or else `lookup <name>` or `rates`.
+        description: '{{ doc("source") }}'
+      - name: lookup
+        description: '{{ doc("dataset_lookup") }}'
       - name: path
         description: '{{ doc("path") }}'
       - name: kind

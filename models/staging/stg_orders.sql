@@ -2,6 +2,7 @@
 
 {%- set discount = 'discount_amount' if fields().has_discount_amount else 'discount_rate' %}
 {%- set own_columns = ['order_id', 'order_date', 'order_day', 'category', 'country', 'amount', discount, 'path'] %}
+{%- set own_columns = own_columns + ['source'] if fields().has_sources else own_columns %}
 
 -- The scan keeps the source up to date.
 -- depends_on: {{ ref('sales_lake', 'int_file_summaries') }}
@@ -16,5 +17,6 @@ select
     {%- for key in (engine().partition_keys() if execute else []) if key not in own_columns %}
         {{ engine().quote('partition_' ~ key) }} as {{ engine().quote(key) }},
     {%- endfor %}
+    {{ 'source,' if fields().has_sources }}
     path
 from {{ source('lake', 'sales') }}

@@ -41,7 +41,7 @@ class Fields:
         columns = settings.columns
         self.is_line = settings.row_is == "line"
         self.has_customers = settings.maps("customer_id")
-        self.has_discount_amount = "discount_amount" in columns
+        self.has_discount_amount = settings.has_discount_amount
         self.needs_rows = self.is_line or self.has_customers or settings.is_change_feed
         # The id that may be kept in blocks. A feed's losers could not be taken out of its orders or customers.
         self.blocks_of: str | None = None

@@ -65,7 +65,7 @@ def for_ci(given: dict[str, Any]) -> dict[str, Any]:
     kept = {key: value for key, value in given.items() if key not in aside}
     if not has_fixtures:
         return kept
-    kept = with_fixture_lookups(kept) | {"allow_removals": True}
+    kept = dict(with_fixture_lookups(kept), allow_removals=True)
     if "rates" in kept:
         kept["rates"] = with_fixture(as_mapping(kept["rates"]), "sales_rates")
     if isinstance(sources, dict) and sources:

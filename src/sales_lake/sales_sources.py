@@ -35,7 +35,9 @@ def combined(top: Settings) -> Settings:
     if not top.sources:
         return top
     inherited = top.model_dump(mode="json", include=set(SOURCE_KEYS) - {*NEVER_INHERITED}, exclude_defaults=True)
-    whole = top.model_copy(update={"sources": {name: laid_over(inherited, name, it) for name, it in top.sources.items()}})
+    whole = top.model_copy(
+        update={"sources": {name: laid_over(inherited, name, it) for name, it in top.sources.items()}}
+    )
     sources = sources_of(whole)
     check_together(sources, top)
     feeds = [source for source in sources if source.is_change_feed]
@@ -84,7 +86,9 @@ def check_together(sources: list[SourceSettings], top: Settings) -> None:
     is_money: dict[str, bool | None] = {}
     for source in sources:
         if "source" in (*source.dimensions, *source.measures):
-            raise Refusal(f'The source {source.name} has a column named "source", which is taken by its name. Rename it.')
+            raise Refusal(
+                f'The source {source.name} has a column named "source", which is taken by its name. Rename it.'
+            )
         for name, measure in source.measures.items():
             if name in dimensions or bool(is_money.setdefault(name, measure.is_money)) != bool(measure.is_money):
                 raise Refusal(

@@ -240,6 +240,10 @@ class Settings(Frozen):
         return bool(self.unique_key)
 
     @property
+    def has_discount_amount(self) -> bool:
+        return "discount_amount" in self.columns
+
+    @property
     def week_start_number(self) -> int:
         """As `isodow` counts."""
         return WEEKDAYS.index(self.week_starts) + 1

@@ -5,10 +5,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sales_lake.engine.lake import Lake
+from sales_lake.engine.lakes import Lakes
 from sales_lake.engine.migrations import open_state
-from sales_lake.engine.side_tables import update_side_tables
 from sales_lake.engine.state import State
 from sales_lake.given import validated
+from sales_lake.reader.mapping import Mapping
+from sales_lake.sales_sources import sources_of
 from sales_lake.sources import Storage
 from sales_lake.sql import Session, text
 
@@ -36,18 +38,26 @@ class Direct:
         file.write_text(text, encoding="utf-8")
         return str(file)
 
-    def lake(self, **settings):
-        settings = validated({"source": str(self.root), "row_is": "order"} | settings)
+    def lakes(self, **settings):
+        given = {"row_is": "order"} | ({} if "sources" in settings else {"source": str(self.root)}) | settings
+        settings = validated(given)
         self.session.run(f"set timezone = {text(settings.timezone)}")
-        lake = Lake(self.state, Storage(self.session.connection), settings, str(self.root))
-        lake.list_sales()
-        update_side_tables(lake)
+        storage = Storage(self.session.connection)
+        sources = sources_of(settings)
+        lakes = Lakes([Lake(self.state, storage, Mapping(self.session, each), each.source) for each in sources])
+        lakes.list_sales()
+        lakes.update_side_tables()
+        return lakes
+
+    def lake(self, **settings):
+        (lake,) = self.lakes(**settings).each
         return lake
 
     def read(self, columns, /, **settings):
         """Those columns of the reader's rows, in the order of the files."""
-        lake = self.lake(**settings)
-        for batch in lake.whole():
-            lake.check(batch)
-        rows = self.session.rows(f"select {columns} from ({lake.all_sales_rows()}) order by path, file_row")
+        lakes = self.lakes(**settings)
+        for lake in lakes.each:
+            for batch in lake.whole():
+                lake.check(batch)
+        rows = self.session.rows(f"select {columns} from ({lakes.all_sales_rows()}) order by path, file_row")
         return [row[0] if len(row) == 1 else row for row in rows]

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from unittest import mock
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
+import yaml
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
 
@@ -64,6 +66,12 @@ class Job:
         self.settings, folder = {}, self.folder / "sales_demo_lake"
         write_orders(Session(duckdb.connect()), str(folder), "orders", 1, 4000, (40, 1), customers=800)
         (folder / "_SUCCESS").touch()
+
+    def use_the_example_star(self):
+        shutil.copytree(REPOSITORY / "examples/star", self.folder, dirs_exist_ok=True)
+        given = yaml.safe_load((self.folder / "settings.yml").read_text())
+        self.settings |= {"source": None} | {name.removeprefix("sales_"): value for name, value in given.items()}
+        self.settings["levels"] = ", ".join(self.settings["levels"])
 
     def environment(self, **settings):
         """Settings go by environment, since other --vars would make dbt parse everything again."""

@@ -89,6 +89,7 @@ class History:
         features, settings = self.features, self.settings
         settings |= {"max_rejected_share": 1, "columns": {}, **MODES[("line" in features) + 2 * ("feed" in features)]}
         settings |= {name: self.random.choice(values) for name, values in CHOICES.items()}
+        self.choose_levels()
         if "measures" in features:
             settings["measures"] = MEASURES
             settings["columns"] |= {"quantity": "quantity", "cost": "cost"}
@@ -185,6 +186,10 @@ class History:
     def change_setting(self):
         name = self.random.choice(sorted(CHOICES))
         self.settings[name] = self.random.choice(CHOICES[name])
+        self.choose_levels()
+
+    def choose_levels(self):
+        self.settings["levels"] = self.settings["dimensions"] and self.random.choice([None, "channel", "channel"])
 
     def change_mode(self):
         self.settings |= dict.fromkeys(FEED) | self.random.choice(MODES[:2] if "freeze" in self.features else MODES)

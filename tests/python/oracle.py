@@ -32,8 +32,11 @@ def orders(*amounts, first_id=1, **changes):
     return [order(amount, order_id=first_id + index, **changes) for index, amount in enumerate(amounts)]
 
 
-def local_day(row, path, zone):
+def local_day(row, path, zone, local_zone=None):
+    """`local_zone` is where the source's unzoned times are."""
     moment = row.get("order_date")
+    if local_zone and isinstance(moment, datetime) and not moment.tzinfo:
+        moment = moment.replace(tzinfo=ZoneInfo(local_zone))
     if moment is None:
         folders = [part[5:] for part in path.split("/") if part.startswith("date=")]
         return date.fromisoformat(folders[0]) if folders else None
@@ -112,6 +115,32 @@ def priced(row, settings):
     return amount, amount * rate, rate
 
 
+def as_return(row, settings):
+    measures = {name: row[name] and -abs(row[name]) for name in settings.get("measures") or {}}
+    return row | measures | {"amount": -abs(row["amount"]), "discount_rate": None}
+
+
+def of_source(kept, name, shares_customers):
+    """Its orders are its own, and so are its customers unless the sources share them."""
+
+    def own(row):
+        customer = row["customer"] if shares_customers or row["customer"] is None else f"{name}:{row['customer']}"
+        order_id = None if row["order_id"] is None else (name, row["order_id"])
+        return row | {"by source": name, "order_id": order_id, "customer": customer}
+
+    return [own(row) for row in kept]
+
+
+def dimensions_of(settings):
+    return [*["source"] * bool(settings.get("sources")), *(settings.get("dimensions") or {})]
+
+
+def levels_of(row, settings):
+    further = [*["source"] * bool(settings.get("sources")), *(settings.get("levels") or "").replace(",", " ").split()]
+    names = {level: row.get(f"by {level}") or "Unknown" for level in further}
+    return {"all": "All", "category": row["category"], "country": row["country"]} | names
+
+
 def kept_rows(files, settings, rates=None, since=date.min):
     """A kept row carries all that the settings made of it, so that a frozen one outlives them."""
     kept, mapped = [], settings.get("columns") or {}
@@ -119,21 +148,23 @@ def kept_rows(files, settings, rates=None, since=date.min):
     fields = {column for role, column in roles.items() if role in mapped} | {*(settings.get("measures") or {})}
     fields |= {f"by {name}" for name in settings.get("dimensions") or {}}
     fields |= {"order_id"} if settings.get("row_is") == "line" else set()
+    is_of_returns = settings.get("row_is") == "return"
     for path, row in included_rows(files, settings):
-        day = local_day(row, path, settings.get("timezone") or "UTC")
+        day = local_day(row, path, settings.get("timezone") or "UTC", settings.get("local_zone"))
         if is_waiting(row) or row["amount"] is None or not row["amount"].is_finite() or day is None or day < since:
             continue
+        row = as_return(row, settings) if is_of_returns else row
         gross, discount, rate = priced(row, settings)
         if not 0 <= rate <= 1:
             continue
         made = {"path": path, "day": day, "month": day.replace(day=1), "gross": gross, "discount": discount}
-        made |= {"rate": rate, "is_sale": gross >= 0, "is_line": settings.get("row_is") == "line"}
+        made |= {"rate": rate, "is_sale": gross >= 0 and not is_of_returns, "is_line": settings.get("row_is") == "line"}
         made |= {"customer": row["customer_id"] if "customer_id" in mapped else None, "fields": fields}
         made |= {f"by {name}": row[name] for name in settings.get("dimensions") or {}}
         made |= {name: row[name] or Decimal(0) for name in settings.get("measures") or {}}
         for column, role in (("units", "quantity"), ("cost", "cost")):
             given = Decimal(row[role] or 0) if role in mapped else None
-            made[column] = -abs(given) if given and gross < 0 else given
+            made[column] = -abs(given) if given and not made["is_sale"] else given
         currencies = row.get("currency"), row["cost_currency"] if "cost_currency" in mapped else row.get("currency")
         made["exchange"] = exchange_rate(currencies[0], day, settings, rates)
         made["cost_exchange"] = exchange_rate(currencies[1], day, settings, rates)
@@ -147,7 +178,7 @@ def converted(kept, settings):
     for name, measure in (settings.get("measures") or {}).items():
         money |= {name: "exchange"} if isinstance(measure, dict) and measure["is_money"] else {}
     rows = [row | {"spelt": tuple((row[key] or "").strip() or "Unknown" for key in CELL)} for row in kept]
-    dimensions = [f"by {name}" for name in settings.get("dimensions") or {}]
+    dimensions = [f"by {name}" for name in dimensions_of(settings)]
     for group in groups_of(rows, "day", "spelt", "currencies", "is_sale", *dimensions).values():
         for column, rate in money.items():
             if group[0][rate] and group[0][column] is not None:
@@ -200,7 +231,7 @@ def grouped(rows, keys, measures=()):
 
 
 def breakdown(rows, period, settings):
-    dimensions = settings.get("dimensions") or {}
+    dimensions = dimensions_of(settings)
     cells = grouped(rows, (period, *CELL, *(f"by {name}" for name in dimensions)), settings.get("measures") or {})
     for values in cells.values():
         del values["total_orders"]
@@ -239,7 +270,7 @@ def marts(kept, settings):
     for key, values in summary.items():
         rivals = [other["gross_revenue"] for other_key, other in summary.items() if other_key[1] == key[1]]
         values["revenue_rank"] = 1 + sum(gross > values["gross_revenue"] for gross in rivals)
-    levels = [row | {"level": level, "name": row.get(level, "All")} for row in rows for level in ("all", *CELL)]
+    levels = [row | {"level": level, "name": name} for row in rows for level, name in levels_of(row, settings).items()]
     return {
         "daily_sales": (("day", *CELL), grouped(rows, ("day", *CELL))),
         "monthly_sales": (("month", *CELL), grouped(rows, ("month", *CELL))),

@@ -1,6 +1,6 @@
 """Users' own models through the engine's materializations, without dbt."""
 
-from sales_lake.engine.by_file import Output, Scan
+from sales_lake.engine.by_file import Output, Scan, run_scans
 from sales_lake.engine.by_period import Merge
 from sales_lake.engine.configs import config_of
 from sales_lake.engine.fingerprints import Model, Project
@@ -26,8 +26,9 @@ class OwnModels:
         return model
 
     def list_lake(self):
-        self.lake = self.direct.lake()
-        self.lake.write_view("lake_orders", "", lambda: self.lake.all_raw_rows(with_file_id=False))
+        lakes = self.direct.lakes()
+        lakes.write_raw_view()
+        (self.lake,) = lakes.each
 
     def merge(self, name, materialization, sql, zone="UTC", **meta):
         """Returns what dbt would print."""
@@ -40,7 +41,7 @@ class OwnModels:
         model = self.declare(name, "by_file")
         output = Output(ScanSql(self.project, self.lake, model, sql), Readings(self.project, model))
         scan = Scan(self.project, self.lake, [output])
-        scan.run(refresh=False, say=print)
+        run_scans([scan], refresh=False, say=print)
         return scan.is_batched
 
     def rows(self, sql):

@@ -8,7 +8,7 @@ import pytest
 from oracle import order, orders
 
 # Both ends of a block, its neighbours, and the ends of the whole range.
-IDS = [-(2**63), -1025, -1024, -1, 0, 1, 2, 1023, 1024, 1025, 5000, 2**40, 2**63 - 1]
+IDS = [-(2**63), -4097, -4096, -1, 0, 1, 2, 4095, 4096, 4097, 9001, 2**40, 2**63 - 1]
 DAYS = [date(2023, 12, 29) + timedelta(offset) for offset in (0, 1, 3, 4, 33, 34, 35, 70)]
 IN_BLOCKS = "select count(*) from main_state.readings where model like '%int_file_summaries' and file_id < 0"
 
@@ -66,7 +66,7 @@ class Lake:
 def test_orders_across_days_months_and_both_forms(job):
     job.settings |= {"row_is": "line", "columns": {"customer_id": "customer_id"}}
     lake = Lake(job)
-    lake.add("rows.parquet", ids=[*IDS, "A7", 9000], as_text=True)
+    lake.add("rows.parquet", ids=[*IDS, "A7", 20_000], as_text=True)
     lake.check()
     lake.add("late.parquet", DAYS[4:])
     lake.check()
@@ -100,11 +100,11 @@ def test_a_feed_keeps_only_the_rows_of_keys_that_repeat(job):
 def test_a_feed_in_both_forms(job):
     job.settings |= {"row_is": "order", "unique_key": "key", "version": "version", "is_deleted": "deleted"}
     lake = Lake(job)
-    lake.add("b.parquet", ids=[*IDS, *range(2000, 200_000, 2000)])
+    lake.add("b.parquet", ids=[*IDS, *range(50_000, 900_000, 9000)])
     lake.check()
-    lake.add("c.parquet", ids=[*IDS, "A7", *range(2000, 200_000, 4000)], as_text=True)
+    lake.add("c.parquet", ids=[*IDS, "A7", *range(50_000, 900_000, 18_000)], as_text=True)
     lake.check()
-    lake.add("a.parquet", ids=[*IDS, *range(2000, 200_000, 6000)])
+    lake.add("a.parquet", ids=[*IDS, *range(50_000, 900_000, 27_000)])
     lake.remove("c.parquet")
     lake.check()
     assert job.value(IN_BLOCKS) == 2

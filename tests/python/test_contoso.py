@@ -1,6 +1,5 @@
 """A public star schema, unjoined and with no model edited, against its published answers and the oracle."""
 
-import csv
 import shutil
 from datetime import date
 from decimal import Decimal
@@ -8,81 +7,8 @@ from random import Random
 
 import oracle
 import pytest
+from contoso import SETTINGS, SIDE_TABLES, follow_the_company, kept_rows, read, write
 from public_data import FOLDER, require_public_data
-
-SETTINGS = {
-    "row_is": "line",
-    "lookups": {
-        "orders": {"source": "orders.csv", "key": "OrderKey"},
-        "product": {"source": "product.csv", "key": "ProductKey"},
-        "store": {"source": "store.csv", "key": "StoreKey", "match": "orders.StoreKey"},
-    },
-    "columns": {
-        "order_id": "OrderKey",
-        "order_date": "orders.OrderDate",
-        "customer_id": "orders.CustomerKey",
-        "currency": "orders.CurrencyCode",
-        "category": "product.CategoryName",
-        "country": "store.CountryName",
-        "amount": "Quantity * UnitPrice",
-        "discount_amount": "Quantity * (UnitPrice - NetPrice)",
-        "quantity": "Quantity",
-        "cost": "Quantity * UnitCost",
-    },
-    "dimensions": {"brand": "product.Brand"},
-    "currency": "EUR",
-    "rates": {
-        "source": "currencyexchange.csv",
-        "day": "Date",
-        "currency": "FromCurrency",
-        "rate": "Exchange",
-        "filter": "ToCurrency = 'EUR'",
-    },
-    "as_of": "2024-04-30",
-}
-SIDE_TABLES = ("orders", "product", "store", "currencyexchange")
-
-
-def read(file):
-    with open(file, encoding="utf-8", newline="") as stream:
-        return list(csv.DictReader(stream))
-
-
-def write(file, rows):
-    with open(file, "w", encoding="utf-8", newline="") as stream:
-        writer = csv.DictWriter(stream, rows[0])
-        writer.writeheader()
-        writer.writerows(rows)
-
-
-def kept_rows(job):
-    orders, products, stores, rates = (read(job.folder / f"{name}.csv") for name in SIDE_TABLES)
-    orders, products = {row["OrderKey"]: row for row in orders}, {row["ProductKey"]: row for row in products}
-    countries = {row["StoreKey"]: row["CountryName"] for row in stores}
-
-    def meant(line):
-        header, product, quantity = orders[line["OrderKey"]], products[line["ProductKey"]], int(line["Quantity"])
-        price, net_price, cost = (Decimal(line[column]) for column in ("UnitPrice", "NetPrice", "UnitCost"))
-        return {
-            "order_id": line["OrderKey"],
-            "order_date": date.fromisoformat(header["OrderDate"]),
-            "customer_id": header["CustomerKey"],
-            "currency": header["CurrencyCode"],
-            "category": product["CategoryName"],
-            "brand": product["Brand"].strip(),  # CSV fields are trimmed.
-            "country": countries[header["StoreKey"]],
-            "amount": quantity * price,
-            "discount_amount": quantity * (price - net_price),
-            "quantity": quantity,
-            "cost": quantity * cost,
-        }
-
-    files = {
-        file.name: [meant(line) for line in read(file) if line["OrderKey"] in orders] for file in job.lake.iterdir()
-    }
-    to_euros = [row for row in rates if row["ToCurrency"] == "EUR"]
-    rates = {(row["FromCurrency"], date.fromisoformat(row["Date"])): Decimal(row["Exchange"]) for row in to_euros}
-    return oracle.kept_rows(files, job.settings, rates)
 
 
 def assert_published_answers(job):
@@ -140,3 +66,7 @@ def test_contoso_through_late_lines_and_corrections(job):
     oracle.assert_sales_lines(job, kept_rows(job))
     outcome = job.operation("verify")
     assert outcome.success, outcome.gist
+
+
+def test_contoso_as_a_company_of_three_sources(job):
+    follow_the_company(job)

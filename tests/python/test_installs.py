@@ -16,7 +16,7 @@ from harness import REPOSITORY, Job
 from oracle import orders
 
 STAR, STAR_NET = REPOSITORY / "examples/star/settings.yml", "select sum(net_revenue) from daily_sales"
-# March is 20 + 50 + 12 * 0.92, and April 10 - 50 + 120 * 0.9.
+# March is 20 + 50 + 12 * 0.92 + 10, and April 10 - 50 + 120 * 0.9 - 10.
 STAR_NET_BY_HAND = Decimal("149.04")
 
 

@@ -7,6 +7,7 @@ import duckdb
 import pytest
 from oracle import order, orders
 
+from sales_lake.engine.lake import LOOKUP
 from sales_lake.operations.reread import reread
 
 
@@ -46,13 +47,13 @@ def test_a_file_of_equal_name_size_and_time_is_read_in_another_place_or_after_re
         return direct.read("category, (select rate from main_state.rates)", **settings)
 
     assert read("a", "product,name\n1,old\n", "day,currency,rate\n2024-01-05,USD,2\n") == [("old", 2)]
-    load = direct.state.mark("lookup p")["load"]
+    load = LOOKUP.get(direct.state, "p").load
     assert read("b", "name,product\nnew,1\n", "rate,currency,day\n3,USD,2024-01-05\n") == [("new", 3)]
     gate = "(select 0 as version_id, false as is_listed, null::date as day, '' as outcome)"
     reread(direct.state, gate, date(2024, 1, 5), date(2024, 1, 5), "a build")
     assert read("b", "product,name\n1,3rd\n", "day,currency,rate\n2024-01-05,USD,4\n") == [("3rd", 4)]
     # So only the sales files that hold a changed key are read again.
-    assert direct.state.mark("lookup p")["load"] == load
+    assert LOOKUP.get(direct.state, "p").load == load
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """The materializations, directly: a model notices a change in anything that it reads, and in nothing else."""
 
+from decimal import Decimal
+
 import pytest
 from own_models import BATCH, ORDERS, OwnModels
 
@@ -245,3 +247,11 @@ def test_a_wrong_config_or_a_missing_column_is_named_and_the_remedy_works(direct
     with pytest.raises(Refusal, match="must select the column file_id"):
         models.scan("sums", f"select sum(net) from {BATCH}")
     assert models.scan("sums", f"select file_id, sum(net) from {BATCH} group by all")
+
+
+def test_a_by_file_sum_keeps_the_decimal_places_of_every_file(direct, models):
+    direct.write("a.parquet", [{"net": Decimal("1.25")}])
+    direct.write("b.parquet", [{"net": Decimal("1.2345")}])
+    models.list_lake()
+    models.scan("sums", f"select file_id, sum(net) as net from {BATCH} group by all")
+    assert models.rows("select net from sums") == [(Decimal("1.2345"),), (Decimal("1.25"),)]

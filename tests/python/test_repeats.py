@@ -6,7 +6,7 @@ from random import Random
 import pytest
 from oracle import order, orders
 
-from sales_lake.engine.repeats import Repeats
+from sales_lake.engine.repeats import Repeats, probe_repeats
 
 
 def repeats(direct, **settings):
@@ -14,11 +14,11 @@ def repeats(direct, **settings):
     direct.session.run(f"""
         create or replace table file_days as
         select hash(version_id, '{lake.fingerprint(False)}') >> 1 as file_id, version_id, day,
-            true as is_listed, '' as source, 'data' as kind, 'sale' as status,
+            true as is_listed, '' as dataset, 'data' as kind, 'sale' as status,
             count(*) as row_count, sum(amount) as net_amount
         from ({lake.all_sales_rows()}) group by all
     """)
-    Repeats(lake, "file_days").probe()
+    probe_repeats([lake], "file_days")
     return direct.session.rows("select path, repeated_rows, row_count from main_state.repeats order by 1")
 
 

@@ -1,19 +1,16 @@
-import shutil
 from decimal import Decimal
 
-import yaml
-from harness import REPOSITORY
 from oracle import order
 
 
 def test_the_example_star_gives_the_figures_worked_out_by_hand(job):
-    shutil.copytree(REPOSITORY / "examples/star", job.folder, dirs_exist_ok=True)
-    settings = yaml.safe_load((job.folder / "settings.yml").read_text())
-    job.build(**{name.removeprefix("sales_"): value for name, value in settings.items()})
+    job.use_the_example_star()
+    job.build()
     sql = "select total_orders, units, net_revenue, cost from monthly_totals where level = 'all' order by month"
-    # March is 20 + 50 + 12 * 0.92, at Friday's rate for a Saturday. April is 10 - 50 + 120 * 0.9.
-    assert job.tuples(sql) == [(2, 4, Decimal("81.04"), Decimal("48.44")), (2, 5, 68, 37)]
-    assert job.gross_by("brand") == {"Folio": Decimal("31.04"), "Volt": 158, "Orchard": 10}
+    # March is 20 + 50 + 12 * 0.92, at Friday's rate for a Saturday, and 10 in a shop.
+    # April is 10 - 50 + 120 * 0.9, and a refund of 10.
+    assert job.tuples(sql) == [(3, 8, Decimal("91.04"), Decimal("52.44")), (2, 4, 58, 31)]
+    assert job.gross_by("brand") == {"Folio": Decimal("31.04"), "Volt": 158, "Orchard": 20}
     assert job.tuples("select new_customers, returning_customers from monthly_customers order by month") == [
         (2, 0),
         (1, 1),

@@ -19,9 +19,8 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
-import yaml
+from contoso import follow_the_company
 from deltalake import write_deltalake
-from harness import REPOSITORY
 from oracle import order, orders
 from random_lake import DAYS, FEED, random_rows, write_file
 from servers import free_ports, is_free
@@ -201,16 +200,22 @@ def test_order_rows_with_a_lookup_and_a_macro(job, cluster):
 
 
 def test_the_example_star_with_its_lines_in_a_delta_table(job, cluster):
-    shutil.copytree(REPOSITORY / "examples/star", job.folder, dirs_exist_ok=True)
+    job.use_the_example_star()
     for file in (job.folder / "lines").iterdir():
         write_deltalake(job.folder / "table", pyarrow.csv.read_csv(file), mode="append", schema_mode="merge")
-    settings = yaml.safe_load((job.folder / "settings.yml").read_text()) | {"sales_source": "table"}
+    job.settings["sources"]["web"]["source"] = "table"
     cluster.context()
-    job.build(*SPARK, **{name.removeprefix("sales_"): value for name, value in settings.items()})
+    job.build(*SPARK)
     assert parts(job)
-    # March is 20 + 50 + 12 * 0.92, and April 10 - 50 + 120 * 0.9.
+    # March is 20 + 50 + 12 * 0.92 + 10, and April 10 - 50 + 120 * 0.9 - 10.
     sql = "select total_orders, net_revenue from monthly_totals where level = 'all' order by month"
-    assert job.tuples(sql) == [(2, Decimal("81.04")), (2, 68)]
+    assert job.tuples(sql) == [(3, Decimal("91.04")), (2, 58)]
+
+
+def test_contoso_as_a_company_of_three_sources(job, cluster):
+    cluster.context()
+    follow_the_company(job, *SPARK)
+    assert parts(job)
 
 
 def test_lines_and_customers_go_back_and_forth_and_keep_frozen_days(job, cluster):

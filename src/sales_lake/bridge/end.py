@@ -180,7 +180,8 @@ def summarise(context: Context, files_read: int, rows_read: int, seconds: float,
             count(distinct version_id) filter (is_listed and kind != 'data'),
             coalesce(sum(row_count) filter (is_kept), 0), coalesce(sum(net_amount) filter (is_kept), 0),
             min(day) filter (is_kept), max(day) filter (is_kept)
-        from (select *, is_counted and outcome = 'kept' as is_kept from {named("int_gate").relation} where role = 'sales')
+        from (select *, is_counted and outcome = 'kept' as is_kept from {named("int_gate").relation})
+        where role = 'sales'
     """)
     exports = (
         f" and {context.export_folder}"

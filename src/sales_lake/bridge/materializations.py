@@ -12,17 +12,17 @@ from sales_lake.bridge.run import model_of
 from sales_lake.bridge.scans import leave_for_scan, scans_of
 from sales_lake.bridge.start import PROGRESS, Progress, list_lake, set_stage, this_build
 from sales_lake.engine.by_file import Scan, run_scans
-from sales_lake.engine.state import VIEW
-from sales_lake.sales_sources import naming_source
 from sales_lake.engine.by_key import Ranking
 from sales_lake.engine.by_period import Merge
 from sales_lake.engine.configs import STAGES, ByFile, ByKey
 from sales_lake.engine.contested import ContestedKeys
 from sales_lake.engine.roles import SCANS, check_roles, role_of
 from sales_lake.engine.spill import SpillMeter
+from sales_lake.engine.state import VIEW
 from sales_lake.errors import Refusal, needs_extra
 from sales_lake.operations.seeds import load_seed
 from sales_lake.publish.exports import Mart, write_exports
+from sales_lake.sales_sources import naming_source
 from sales_lake.sql import digest, for_a_view
 
 

@@ -1,4 +1,4 @@
-"""Ids as bitmaps. A block is 1,024 whole numbers in a row, and its bitmap has a bit for each.
+"""Ids as bitmaps. A block is 4,096 whole numbers in a row, and its bitmap has a bit for each.
 
 The size is part of the stored format.
 """
@@ -7,12 +7,12 @@ from sales_lake.engine.lake import Lake
 from sales_lake.reader.batches import Batch
 from sales_lake.reader.values import INTEGERS
 
-SHIFT = 10
+SHIFT = 12
 IDS_IN_A_BLOCK = 2**SHIFT
 BITMAP_BYTES = IDS_IN_A_BLOCK // 8
-SAMPLED_ROWS = 20_000
+SAMPLED_ROWS = 50_000
 # With fewer, the rows themselves are quicker to store.
-LEAST_ROWS_FOR_A_BITMAP = 8.0
+LEAST_ROWS_FOR_A_BITMAP = 24.0
 LEAST_ROWS_IN_A_BATCH = 10_000
 
 
@@ -43,6 +43,18 @@ def suits_blocks(lake: Lake, batch: Batch) -> bool:
         select count(*), count(distinct hash({", ".join([*cell, block_of(field)])}))
         from (from ({lake.sales_rows(reader, is_numbered=False)}) limit {SAMPLED_ROWS})
     """)
-    # DuckDB cannot spill a bitmap, and a file is never split.
-    needed_bytes = BITMAP_BYTES * bitmaps * (largest.row_count or 0) / rows
-    return bool(rows >= bitmaps * LEAST_ROWS_FOR_A_BITMAP and needed_bytes < lake.session.memory_limit() / 8)
+    # DuckDB cannot spill a bitmap. It holds those of a file while it reads it, and of a month while it counts orders.
+    rows_at_once = max(largest.row_count or 0, rows_in_a_month(batch) if field == "order_id" else 0)
+    needed_bytes = BITMAP_BYTES * bitmaps * rows_at_once / rows
+    return bool(rows >= bitmaps * LEAST_ROWS_FOR_A_BITMAP and needed_bytes < lake.session.memory_limit() / 4)
+
+
+def rows_in_a_month(batch: Batch) -> float:
+    rows = sum(file.row_count or 0 for file in batch.files)
+    first, last = batch.days
+    return rows * 31 / ((last - first).days + 1) if first and last else rows
+
+
+def repeating_blocks(id: str, rows: str) -> str:
+    """A query for the blocks in which an id repeats. It is far faster than counting each id, if they lie close."""
+    return f"select {block_of(id)} from {rows} group by 1 having count(*) > bit_count({bitmap_of(id)})"

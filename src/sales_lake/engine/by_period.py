@@ -18,6 +18,7 @@ from sales_lake.sql import digest, name, text, values
 CHANGED_PERIODS = re.compile(r"/\* changed periods of (\S+) \*/ true")
 # Past this, a month at a time, so that memory does not grow with the history.
 LARGE_ROWS = 2_000_000
+ROWS_OF_A_BITMAP = 16
 # By each period's first day. Rows with no date are in the period None.
 Periods = dict[date | None, str]
 # Takes a query, and a condition on the stored rows that it needs. Runs it elsewhere and returns a query for the
@@ -201,11 +202,13 @@ class Merge:
         return f"({' or '.join(conditions)})"
 
     def largest_input(self) -> int:
-        tables = [self.project.models[read].table for read in self.reads if read in self.project.models]
-        sql = "select coalesce(max(estimated_size), 0) from duckdb_tables() where list_contains(?, table_name)"
+        """In rows, of which a bitmap takes the memory of several."""
+        models = [self.project.models[read] for read in self.reads if read in self.project.models]
+        sizes = dict(self.session.rows("select table_name, max(estimated_size) from duckdb_tables() group by 1"))
+        inside = [sizes.get(each.table, 0) * (ROWS_OF_A_BITMAP if each.has_bitmaps else 1) for each in models]
         # Rows that Spark left in its warehouse are in no table.
         outside = (IN_PARTS.get(self.state, read).rows for read in self.reads)
-        return int(max([self.session.value(sql, tables), *outside]))
+        return int(max([0, *inside, *outside]))
 
 
 def digests_of(model: Model, where: str) -> str:

@@ -41,6 +41,10 @@ class Model:
         """Whether the engine merges it, and so has a record of its contents."""
         return isinstance(self.config, OnChange)
 
+    @property
+    def has_bitmaps(self) -> bool:
+        return isinstance(self.config, ByFile) and bool(self.config.blocks_of)
+
     def config_as(self, kind: type[AnyConfig]) -> AnyConfig:
         assert isinstance(self.config, kind)
         return self.config

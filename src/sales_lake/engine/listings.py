@@ -90,7 +90,9 @@ class Listings:
         for start in range(0, len(new), FOOTERS_AT_ONCE):
             rows = list(self.describe(dataset, listing, new[start : start + FOOTERS_AT_ONCE], shapes))
             run(f"insert into known by name {values(DESCRIBED, rows)}")
-        stored = values({"shape_id": "VARCHAR", "shape": "VARCHAR"}, [(key, it.to_json()) for it, key in shapes.items()])
+        stored = values(
+            {"shape_id": "VARCHAR", "shape": "VARCHAR"}, [(key, it.to_json()) for it, key in shapes.items()]
+        )
         with self.session.transaction():
             run(f"""
                 delete from {state["files"]} where dataset = {text(id.key)};

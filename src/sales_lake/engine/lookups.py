@@ -3,6 +3,7 @@
 import uuid
 from functools import partial
 
+from sales_lake.engine.blocks import block_of, repeating_blocks
 from sales_lake.engine.lake import LOOKUP, Lake, LoadedLookup
 from sales_lake.engine.listings import LISTING, Listed
 from sales_lake.engine.validity import changed_spans, settle_spans
@@ -17,6 +18,8 @@ from sales_lake.reader.values import NULL, Value, as_text
 from sales_lake.sql import digest, text
 
 MAX_ROWS = 2_000_000_000
+# Their bitmaps then take at most a byte for each row.
+MOST_IDS_FOR_A_ROW = 8
 CHANGED_KEYS = """
     select coalesce(old.key_number, new.key_number) as key_number, old.digest is null as is_added
     from old_winners as old full join new_winners as new
@@ -82,11 +85,15 @@ class StoredLookup:
         expressions = [*self.rows.expressions, *self.lake.mapping.matches[self.name]]
         meanings = [(each.template, each.uses, each.macros) for each in expressions]
         dialect = self.dialect
-        return digest(VERSION, meanings, self.rows.uses, dialect.zone, dialect.local_zone, dialect.csv, listed.names_by_id)
+        return digest(
+            VERSION, meanings, self.rows.uses, dialect.zone, dialect.local_zone, dialect.csv, listed.names_by_id
+        )
 
     def start_anew(self) -> None:
         columns = [f"{column} {'BOOLEAN' if type == NULL.type else type}" for column, type in self.types.items()]
-        self.session.run(f"create or replace {self.state.temp} table {self.table} ({', '.join(columns)}, is_current bool)")
+        self.session.run(
+            f"create or replace {self.state.temp} table {self.table} ({', '.join(columns)}, is_current bool)"
+        )
         self.session.run(f"delete from {self.seen}")
 
     def load_new(self, planned: list[PlannedFile]) -> None:
@@ -164,8 +171,8 @@ class StoredLookup:
                 file_row = max(file_row) over (partition by {self.identity}, version, version_id) as is_last
             from {self.table} as stored join {files} using (version_id)
             where key_number in (
-                select key_number from {self.table} where {among} group by 1 having count(*) > 1
-                    or not bool_or(is_current)
+                select key_number from {self.table} where {among} and {self.may_be_contested(among)}
+                group by 1 having count(*) > 1 or not bool_or(is_current)
             )
         """)
         if not self.rows.is_feed:
@@ -182,6 +189,14 @@ class StoredLookup:
         """)
         if self.rows.is_dated:
             settle_spans(session, self.table, among)
+
+    def may_be_contested(self, among: str) -> str:
+        """A condition that clears most keys of a large lookup at once, if they lie close together as headers' do."""
+        rows = f"{self.table} where {among}"
+        span = "max(key_number)::hugeint - min(key_number)"
+        if not self.session.value(f"select {span} < count(*) * {MOST_IDS_FOR_A_ROW} from {rows}"):
+            return "true"
+        return f"(not is_current or {block_of('key_number')} in ({repeating_blocks('key_number', rows)}))"
 
     def refuse_rivals(self, key: str) -> None:
         values = [*self.used, "valid_to" if self.rows.is_dated else "0"]
@@ -221,6 +236,7 @@ class StoredLookup:
         for batch in in_batches(lake.listings.planned(files)):
             keys = lake.reader(batch, self.name).match_numbers(self.name)
             session.run(f"""
-                insert into holders select distinct version_id from ({keys}) as rows semi join changed_keys on {is_affected}
+                insert into holders
+                select distinct version_id from ({keys}) as rows semi join changed_keys on {is_affected}
             """)
         self.state.stamp("from holders", self.cause, self.build_id)

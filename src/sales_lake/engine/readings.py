@@ -8,6 +8,7 @@ ids are not, so that is a reading of its own, with the same `file_id` but negati
 from sales_lake.engine.configs import ByFile
 from sales_lake.engine.fingerprints import Model, Project
 from sales_lake.reader.batches import PlannedFile
+from sales_lake.reader.values import Value
 from sales_lake.sql import Session, name, text, values
 
 
@@ -61,7 +62,11 @@ class Readings:
             session.run(f"create table {relation} as from ({query}\n) limit 0")
             return
         present = session.types(f"from {relation}")
-        for column, type in session.types(f"from {relation} union all by name ({query}\n)").items():
+        given = session.types(query)
+        if given.items() <= present.items():
+            return
+        for column, united in session.types(f"from {relation} union all by name ({query}\n)").items():
+            type = with_all_places(united, [present.get(column, ""), given.get(column, "")])
             if present.get(column) != type:
                 change = f"alter {name(column)} type" if column in present else f"add {name(column)}"
                 session.run(f"alter table {relation} {change} {type}")
@@ -71,3 +76,10 @@ class Readings:
         model = text(self.model.id)
         build = text(self.project.build_id)
         session.run(f"insert into {self.state['readings']} select {model}, *, true, {build} from ({read})")
+
+
+def with_all_places(united: str, types: list[str]) -> str:
+    """Where two decimals do not fit in 38 digits, DuckDB keeps those before the point, and would round."""
+    digits = Value("", united).digits
+    scale = max((Value("", type).digits or (0, 0))[1] for type in types)
+    return f"DECIMAL(38,{scale})" if digits and digits[1] < scale else united

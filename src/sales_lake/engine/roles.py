@@ -45,6 +45,7 @@ ROLES = {
     "restated_sales": Role("say what a build restated"),
     "daily_sales": Role("check the exports"),
     "daily_breakdown": Role("verify the marts", is_needed=False),
+    "monthly_totals": Role("verify the marts", is_needed=False),
     "sales_summary": Role("say when the summary's window is empty"),
     "sales_lines": Role("show the rows that the marts count", is_needed=False),
 }

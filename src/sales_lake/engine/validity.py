@@ -26,7 +26,7 @@ def settle_spans(session: Session, table: str, among: str) -> None:
 
 
 def changed_spans(old: str, new: str) -> str:
-    """Both are tables of keys with `starts_at`, `ends_at` and a `digest`. The result has the times where they differ."""
+    """Both are tables of keys with `starts_at`, `ends_at` and a `digest`. It gives the times where they differ."""
 
     def row_then(side: str) -> str:
         is_then = f"spans.starts_at >= {side}.starts_at and spans.starts_at < {side}.ends_at"

@@ -12,6 +12,8 @@ from sales_lake.errors import Refusal
 from sales_lake.given import validated
 from sales_lake.operations.guesses import Star, Table
 from sales_lake.reader.batches import by_shape
+from sales_lake.reader.mapping import Mapping
+from sales_lake.sales_sources import sources_of
 from sales_lake.sources import File, Storage, absolute
 from sales_lake.sql import Session
 
@@ -23,7 +25,8 @@ def inspect(source: str, csv: str | None = None) -> str:
     with duckdb.connect() as connection:
         state = State(Session(connection), None)
         state.create()
-        lake = Lake(state, Storage(connection), validated({"source": source, "csv": csv or {}}), absolute(source))
+        (settings,) = sources_of(validated({"source": source, "csv": csv or {}}))
+        lake = Lake(state, Storage(connection), Mapping(state.session, settings), absolute(source))
         tables = tables_in(lake, source.rstrip("/"))
     lines = []
     for table in tables:
@@ -38,15 +41,15 @@ def inspect(source: str, csv: str | None = None) -> str:
 
 def tables_in(lake: Lake, source: str) -> list[Table]:
     """A folder is one table, unless the files or folders in it have mostly other columns."""
-    listing = lake.listings.look_at(lake.source)
+    listing = lake.listings.look_at(lake.dataset)
     entries: dict[str, list[File]] = defaultdict(list)
     for file in listing.files:
         if file.kind == "data":
             entries[file.path.partition("/")[0]].append(file)
 
     def sampled(name: str, place: str, files: list[File]) -> Table | None:
-        lake.listings.record(lake.source, replace(listing, files=files[-SAMPLE_FILES:]))
-        planned = lake.listings.planned(f"select *, version_id as file_id from ({lake.listings.files()})")
+        lake.listings.record(lake.dataset, replace(listing, files=files[-SAMPLE_FILES:]))
+        planned = lake.all_planned()
         if not (batches := by_shape(planned)):
             return None
         query = lake.raw_rows(max(batches, key=lambda batch: len(batch.files)), with_file_id=False)

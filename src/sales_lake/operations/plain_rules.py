@@ -67,7 +67,10 @@ def with_rates(lake: Lake, sums: str) -> str:
         "of_cost": "upper(trim(coalesce(sums.cost_currency, sums.currency)))",
         "of_marts": text(settings.currency),
     }
-    joins = (f"asof left join {rates} as {it} on {it}.currency = {code} and sums.day >= {it}.day" for it, code in codes.items())
+    joins = (
+        f"asof left join {rates} as {it} on {it}.currency = {code} and sums.day >= {it}.day"
+        for it, code in codes.items()
+    )
     return f"""
         select
             sums.*,
@@ -87,7 +90,7 @@ def plain_daily_sales(lake: Lake, rows: str, days: str = "true") -> str:
     sums = f"""
         select
             day, category, country, currency, cost_currency, is_sale, count(*) as row_count,
-            {", ".join(f"sum({sql}) as {column}" for column, sql in summed.items())}
+            {", ".join(f"sum({sql})::decimal(38, 12) as {column}" for column, sql in summed.items())}
         from ({rows}) group by all
     """
 
@@ -128,7 +131,9 @@ def plain_level_orders(lake: Lake, rows: str, days: str, level: str, column: str
     """One row for each month and name of a level, in one source."""
     fields = lake.mapping.fields
     name = f"coalesce({column}, 'Unknown')" if column in (*fields.dimensions, "source") else "'Unknown'"
-    count = "count(distinct (order_number, order_text)) filter (order_number is not null)" if fields.is_line else "count(*)"
+    count = (
+        "count(distinct (order_number, order_text)) filter (order_number is not null)" if fields.is_line else "count(*)"
+    )
     return f"""
         select date_trunc('month', day)::date as month, {text(level)} as level, {name} as name, {count} as orders
         from ({counted_rows(lake, rows, days)}) where is_sale group by all

@@ -34,7 +34,9 @@ class Mapping:
             for name, lookup in settings.lookups.items()
         }
         # A lookup with valid_from is matched by the time of the sale, and not only by its day.
-        self.sale_time = parse_expression(session, settings.columns.get("order_date", "order_date"), "sales_columns", "time")
+        self.sale_time = parse_expression(
+            session, settings.columns.get("order_date", "order_date"), "sales_columns", "time"
+        )
         if settings.is_named:
             self.drop_unused_lookups()
         converts_itself = any(is_currency(use.path[-1]) for use in self.expressions["amount"][0].uses)
@@ -68,7 +70,9 @@ class Mapping:
         for position, name in enumerate(self.matches):
             for later in self.lookups_in(self.matched_by(name)) - set(list(self.matches)[:position]):
                 user = "match" if later in self.lookups_in(self.matches[name]) else "order_date that picks a row"
-                raise Refusal(f"The {user} of the lookup {name} uses {later}, which must come before it in sales_lookups.")
+                raise Refusal(
+                    f"The {user} of the lookup {name} uses {later}, which must come before it in sales_lookups."
+                )
         functions = self.expressions["order_date"][0].functions
         if self.settings.timezone != "UTC" and functions & FROM_EPOCH and not functions & {"timezone", "to_timestamp"}:
             raise Refusal(

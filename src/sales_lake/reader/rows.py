@@ -64,7 +64,11 @@ class Reader:
     def parts(self) -> dict[str, list[Value]]:
         """The values of each field's expressions."""
         expressions, fields = self.mapping.expressions, self.mapping.fields.all
-        parts = {field.name: self.evaluate(expressions[field.name], field.setting) for field in fields if field.kind != "time"}
+        parts = {
+            field.name: self.evaluate(expressions[field.name], field.setting)
+            for field in fields
+            if field.kind != "time"
+        }
         parts["order_date"] = [self.columns.time_of(expressions["order_date"][0], "sales_columns", self.looked_up)]
         return parts | {"currency": parts["currency"] or [self.found_currency(parts["is_included"][0])]}
 
@@ -94,7 +98,10 @@ class Reader:
         key_ranges: dict[str, tuple[int, int]] | None = None,
     ) -> str:
         """`key_ranges` narrows large lookups to the keys that the batch can match."""
-        joins = [self.join(lookup, (key_ranges or {}).get(lookup)) for lookup in (self.lookups if lookups is None else lookups)]
+        joins = [
+            self.join(lookup, (key_ranges or {}).get(lookup))
+            for lookup in (self.lookups if lookups is None else lookups)
+        ]
         listed = ",\n    ".join(f"{sql} as {column}" for column, sql in items.items())
         rows = "\n".join([f"select\n    {listed}", f"from {self.columns.relation(is_numbered)}", *joins])
         # In a query of its own, since DuckDB would compute the day once for each mention.

@@ -28,13 +28,14 @@ class LookupRows:
         columns.require(dict.fromkeys(sorted(self.wanted), self.title))
         number, spelt = as_id([columns.evaluate(part, self.title) for part in self.key])
         is_deleted = columns.evaluate(self.is_deleted, self.title).sql
+        version = columns.times.version(columns.evaluate(self.version, self.title))
         uses = {f"use_{number}": stored_value(columns, use) for number, use in enumerate(self.uses)}
         own = {
             "version_id": columns.fact("version_id"),
             "file_row": Value("stored.file_row_number", "BIGINT") if self.is_feed else cast("null", "BIGINT"),
             "key_number": Value(number, "BIGINT"),
             "key_text": Value(spelt, "VARCHAR"),
-            "version": cast(columns.times.version(columns.evaluate(self.version, self.title)), "DECIMAL(38,9)"),
+            "version": cast(version, "DECIMAL(38,9)" if self.is_feed else "TINYINT"),
             "is_deleted": Value(f"coalesce(cast({is_deleted} as boolean), false)", "BOOLEAN"),
         }
         return own | uses | (self.validity(columns) if self.is_dated else {})
@@ -43,7 +44,9 @@ class LookupRows:
         """A null, or the year 9999, is open. `starts_at` and `ends_at` are filled in once a key's rows are known."""
         end = self.moment(columns, self.valid_to)
         return {
-            "valid_from": Value(f"coalesce({self.moment(columns, self.valid_from)}, timestamp '-infinity')", "TIMESTAMP"),
+            "valid_from": Value(
+                f"coalesce({self.moment(columns, self.valid_from)}, timestamp '-infinity')", "TIMESTAMP"
+            ),
             "valid_to": Value(f"if({end} < timestamp '9999-01-01', {end}, timestamp 'infinity')", "TIMESTAMP"),
             "starts_at": cast("null", "TIMESTAMP"),
             "ends_at": cast("null", "TIMESTAMP"),

@@ -59,7 +59,9 @@ class Times:
         spelt = as_text(value)
         instant = self.local(Value(f"{self.schema}instant({spelt})", INSTANT))
         # The slowest to fail comes last.
-        plain, worded = (self.from_clock(f"{self.schema}{each}({spelt})", spelt) for each in ("local_time", "worded_time"))
+        plain, worded = (
+            self.from_clock(f"{self.schema}{each}({spelt})", spelt) for each in ("local_time", "worded_time")
+        )
         ways = [plain, instant, worded]
         if self.date_format:
             endings = ("",) if "%M" in self.date_format else ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")

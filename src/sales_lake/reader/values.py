@@ -11,7 +11,7 @@ NESTED_FLOAT = re.compile(r"\bFLOAT(?=[\],\[)])")
 
 
 class Constant(str):
-    """SQL that reads no column. Whatever is built from it is plain text again, unless it is known to be constant too."""
+    """SQL that reads no column. What is built from it is a plain str again, unless it is known to be constant."""
 
 
 class Value(NamedTuple):
