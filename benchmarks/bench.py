@@ -40,7 +40,7 @@ class Bench:
         self.lake = make_lake(work, shape_name, rows)
         self.folder = work / "run"
         self.folder.mkdir(exist_ok=True)
-        self.environment = self.shape.settings(self.lake) | {"PYTHONPATH": str(HERE.parent)}
+        self.environment = self.shape.settings(self.lake) | {"PYTHONPATH": f"{HERE.parent}:{HERE.parent}/src"}
         self.repeat = partial(typical, long_runs=long_runs) if repeat else lambda run: run()
 
     def warm_the_page_cache(self) -> None:

@@ -38,16 +38,13 @@ versions as (
         files.source,
         files.version_id,
         files.path_order,
-        count(*) over same_key as version_count,
         file_rows.row_position = max(file_rows.row_position) over same_file_and_version as is_last_in_file
     from file_rows
     inner join files on file_rows.file_id = files.rows_id
     where
         {{ is_feed }} and file_rows.version is not null and file_rows.key_number is not null
         and {{ in_changed_keys('file_rows.key_number') }}
-    window
-        same_key as (partition by files.source, file_rows.key_number, file_rows.key_text),
-        same_file_and_version as (partition by file_rows.key_number, file_rows.key_text, file_rows.version, file_rows.file_id)
+    window same_file_and_version as (partition by file_rows.key_number, file_rows.key_text, file_rows.version, file_rows.file_id)
 )
 
 select
@@ -60,8 +57,9 @@ select
     {%- for each in fields().feed_sums %}
         cast({{ each.column }} as decimal(38, 12)) as {{ each.column }},
     {%- endfor %}
-    row_number() over (
-        partition by source, key_number, key_text order by version desc, is_last_in_file desc, is_deleted desc, path_order desc
-    ) > 1 as is_superseded
+    row_number() over best_first > 1 as is_superseded
 from versions
-where version_count > 1
+window best_first as (
+    partition by source, key_number, key_text order by version desc, is_last_in_file desc, is_deleted desc, path_order desc
+)
+qualify is_superseded or lead(true) over best_first

@@ -45,6 +45,7 @@ AS_IF_LARGE = {
     "by_key.KEYS_AT_ONCE": 8,
     "blocks.SHIFT": 3,
     "blocks.IDS_IN_A_BLOCK": 8,
+    "blocks.MOST_IDS_FOR_A_ROW": 1e30,
     "blocks.LEAST_ROWS_IN_A_BATCH": 0,
     "blocks.LEAST_ROWS_FOR_A_BITMAP": 0,
 }

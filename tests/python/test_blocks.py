@@ -7,6 +7,9 @@ import oracle
 import pytest
 from oracle import order, orders
 
+from sales_lake.engine.blocks import suits_blocks
+from sales_lake.reader.batches import Batch
+
 # Both ends of a block, its neighbours, and the ends of the whole range.
 IDS = [-(2**63), -4097, -4096, -1, 0, 1, 2, 4095, 4096, 4097, 9001, 2**40, 2**63 - 1]
 DAYS = [date(2023, 12, 29) + timedelta(offset) for offset in (0, 1, 3, 4, 33, 34, 35, 70)]
@@ -17,6 +20,7 @@ IN_BLOCKS = "select count(*) from main_state.readings where model like '%int_fil
 def job(job, monkeypatch):
     monkeypatch.setattr("sales_lake.engine.blocks.LEAST_ROWS_IN_A_BATCH", 0)
     monkeypatch.setattr("sales_lake.engine.blocks.LEAST_ROWS_FOR_A_BITMAP", 0)
+    monkeypatch.setattr("sales_lake.engine.blocks.MOST_IDS_FOR_A_ROW", 1e30)
     job.settings |= {"as_of": "2024-03-31", "window_days": 60, "allow_removals": True, "allow_repeats": True}
     return job
 
@@ -118,3 +122,29 @@ def test_a_lost_table_is_filled_again_under_the_same_reading(job):
     job.write("b.parquet", orders("8", "16", first_id=2))
     job.build()
     assert job.tuples("select total_orders, total_lines from daily_sales") == [(3, 5)]
+
+
+@pytest.mark.parametrize(
+    ("ids", "categories", "settings", "expected"),
+    [
+        ("range // 3", 20, {"row_is": "line"}, True),
+        ("range // 3", 20_000, {"row_is": "line"}, False),
+        ("range // 3 * 1000", 20, {"row_is": "line"}, False),
+        ("(range // 3)::varchar", 20, {"row_is": "line"}, False),
+        ("range", 20, {"row_is": "order"}, False),
+        ("range - if(range % 100 = 0, 50000, 0)", 20, {"unique_key": "order_id", "version": "1"}, True),
+        ("range - if(range = 49999, 9000000, 0)", 20, {"unique_key": "order_id", "version": "1"}, False),
+    ],
+)
+def test_blocks_are_chosen_only_where_they_pay(direct, ids, categories, settings, expected):
+    direct.root.mkdir()
+    direct.session.run(f"""
+        copy (
+            select
+                {ids} as order_id, date '2024-01-05' as order_date, range % {categories} as category,
+                'US' as country, 1 as amount, 0 as discount_rate
+            from range(50000)
+        ) to '{direct.root}/a.parquet'
+    """)
+    lake = direct.lake(**settings)
+    assert suits_blocks(lake, Batch(tuple(lake.all_planned()))) is expected

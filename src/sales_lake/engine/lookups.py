@@ -3,7 +3,7 @@
 import uuid
 from functools import partial
 
-from sales_lake.engine.blocks import block_of, repeating_blocks
+from sales_lake.engine.blocks import block_of, lie_close, repeating_blocks
 from sales_lake.engine.lake import LOOKUP, Lake, LoadedLookup
 from sales_lake.engine.listings import LISTING, Listed
 from sales_lake.engine.validity import changed_spans, settle_spans
@@ -18,8 +18,6 @@ from sales_lake.reader.values import NULL, Value, as_text
 from sales_lake.sql import digest, text
 
 MAX_ROWS = 2_000_000_000
-# Their bitmaps then take at most a byte for each row.
-MOST_IDS_FOR_A_ROW = 8
 CHANGED_KEYS = """
     select coalesce(old.key_number, new.key_number) as key_number, old.digest is null as is_added
     from old_winners as old full join new_winners as new
@@ -193,8 +191,7 @@ class StoredLookup:
     def may_be_contested(self, among: str) -> str:
         """A condition that clears most keys of a large lookup at once, if they lie close together as headers' do."""
         rows = f"{self.table} where {among}"
-        span = "max(key_number)::hugeint - min(key_number)"
-        if not self.session.value(f"select {span} < count(*) * {MOST_IDS_FOR_A_ROW} from {rows}"):
+        if not self.session.value(f"select {lie_close('key_number')} from {rows}"):
             return "true"
         return f"(not is_current or {block_of('key_number')} in ({repeating_blocks('key_number', rows)}))"
 
