@@ -1,5 +1,5 @@
 name: sales_lake
-version: 0.2.0
+version: 0.3.0
 profile: sales_lake
 require-dbt-version: [">=1.11.0", "<2.0.0"]
 

@@ -13,7 +13,7 @@ from benchmarks.goals import GROUPS, measure_goals
 from benchmarks.lakes import SHAPES
 
 UNPATCHED = (
-    "from sales_lake import cli; from sales_lake.bridge import patches; patches.TESTED_RELEASES = (); cli.main()"
+    "from sales_lake import cli; from sales_lake.bridge import patches; patches.TESTED_RELEASES = {}; cli.main()"
 )
 
 

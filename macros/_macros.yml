@@ -95,3 +95,21 @@ macros:
     description: Loads a seed with `meta.headers` however a spreadsheet saved it.
   - name: test_unique_key
     description: Fails on rows whose key repeats or has a null.
+  - name: for_each_source
+    description: In a `call` block, the union of a query that is written once for each source, with its settings and fields.
+  - name: sources_where
+    description: The names of the sources in which a setting is true.
+  - name: sources_with
+    description: The names of the sources that map a sum or a dimension.
+  - name: of_source
+    description: The words that name a source in a message, where there are several.
+  - name: shown_path
+    description: A file's path with the name of its source before it, unless that is `sales`.
+  - name: lookup_bits
+    description: A query for the bit that stands for each lookup of each source in `unmatched`.
+  - name: block_of
+    description: The number of the block of 4,096 that an id is in.
+  - name: bitmap_of
+    description: An aggregate that sets a bit for each id of one block.
+  - name: has_blocks
+    description: Whether a reading keeps its ids as bitmaps.

@@ -36,3 +36,5 @@ models:
         description: The build that found it gone or replaced.
       - name: rows_waiting
         description: Its rows that wait for a row of a lookup, such as their order's header.
+      - name: source
+        description: '{{ doc("source") }}'

@@ -4,6 +4,8 @@ models:
       One row for each summary that counts: after the gate, a change feed's ranking and the freeze, and with its
       rates.
     columns:
+      - name: source
+        description: '{{ doc("source") }}'
       - name: file_id
         description: '{{ doc("file_id") }}'
       - name: day

@@ -3,6 +3,8 @@ models:
     description: >-
       One row for each accepted cell that has stored rows, with numbers for its category and country.
     columns:
+      - name: source
+        description: '{{ doc("source") }}'
       - name: cell_id
         description: '{{ doc("cell_id") }}'
       - name: category_key

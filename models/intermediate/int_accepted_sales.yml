@@ -4,6 +4,8 @@ models:
       One row for each day, spelling of a category and a country, and extra dimension, added up over the
       accepted files.
     columns:
+      - name: source
+        description: '{{ doc("source") }}'
       - name: day
         description: '{{ doc("day") }}'
       - name: category_spelling

@@ -4,6 +4,8 @@ models:
       The accepted orders in the blocks of the months that are being replaced, on all days, as bitmaps. A day, category,
       country and block may have several rows.
     columns:
+      - name: source
+        description: '{{ doc("source") }}'
       - name: day
         description: '{{ doc("day") }}'
       - name: category

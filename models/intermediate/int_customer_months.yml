@@ -10,7 +10,7 @@ models:
       - name: customer_text
         description: '{{ doc("id_text") }}'
       - name: spanning_orders
-        description: The ids of their orders that have lines in other months too.
+        description: A key for each of their orders that has lines in other months too.
       - name: first_day
         description: The first day with a sale.
       - name: last_day

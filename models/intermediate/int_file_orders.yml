@@ -1,7 +1,7 @@
 models:
   - name: int_file_orders
     description: >-
-      One row for each file version, day, category, country and block of ids: the orders that have a sale there. It has
+      One row for each file version, day, category, country, extra dimension and block of ids: the orders that have a sale there. It has
       the order lines whose ids are whole numbers that lie close together. `int_file_rows` has the others.
     columns:
       - name: file_id

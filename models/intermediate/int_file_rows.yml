@@ -1,8 +1,9 @@
 models:
   - name: int_file_rows
     description: >-
-      One row for each source row, where sums are not enough: the order ids of order lines, customers, and every
-      version in a change feed. It is empty for plain order rows.
+      The rows that sums and bitmaps do not cover: one for each order line or version of a change feed, and for each
+      order of a customer. Of a feed whose keys are in `int_file_keys`, it has only those that repeat. It is empty for
+      plain order rows.
     columns:
       - name: file_id
         description: '{{ doc("file_id") }}'

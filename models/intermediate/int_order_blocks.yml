@@ -3,6 +3,8 @@ models:
     description: >-
       One row for each block of order ids that is counted by bitmaps, and each day and accepted file that has orders in it.
     columns:
+      - name: source
+        description: '{{ doc("source") }}'
       - name: month
         description: '{{ doc("month") }}'
       - name: block

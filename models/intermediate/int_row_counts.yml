@@ -8,6 +8,10 @@ models:
         description: '{{ doc("folded_key") }}'
       - name: country_key
         description: '{{ doc("folded_key") }}'
+      - name: level
+        description: One of `sales_levels`, or `source`. It is null for a cell, a category, a country and all.
+      - name: level_key
+        description: The name at that level.
       - name: day
         description: '{{ doc("day") }}'
       - name: previous_day

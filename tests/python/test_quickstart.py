@@ -1,6 +1,7 @@
 """The README's first steps, with every dbt test, as a process of its own."""
 
 import json
+import shutil
 from datetime import UTC, datetime, timedelta
 
 import pyarrow.parquet as pq
@@ -73,3 +74,17 @@ def test_the_source_can_be_queried_and_has_freshness(job):
     assert 0 <= result["max_loaded_at_time_ago_in_s"] < 600
     job.build()
     assert job.gross == job.value("select sum(amount) from stg_orders") == 15
+
+
+def test_the_patches_of_dbt_change_no_result(job):
+    job.use_the_example_star()
+    job.build()
+    patched = job.results()
+    job.database.unlink()
+    shutil.rmtree(job.folder / "export")
+    unpatched = (
+        "from sales_lake.bridge import patches; patches.TESTED_RELEASES = {}; from sales_lake.cli import main; main()"
+    )
+    outcome = job.run("python", "-c", unpatched, "build")
+    assert outcome.success, outcome.gist
+    assert job.results() == patched

@@ -14,7 +14,9 @@ import tarfile
 from pathlib import Path
 
 import duckdb
+import pyarrow.parquet as pq
 import pytest
+from history import AS_IF_LARGE
 from oracle import orders
 
 from sales_lake.engine import migrations
@@ -41,8 +43,8 @@ import os, signal, sys, duckdb
 from sales_lake.engine import migrations
 from sales_lake.engine.state import State
 from sales_lake.sql import Session
-step = migrations.STEPS[1]
-migrations.STEPS[1] = lambda state: (step(state), os.kill(os.getpid(), signal.SIGKILL))
+step = migrations.STEPS[int(sys.argv[2])]
+migrations.STEPS[int(sys.argv[2])] = lambda state: (step(state), os.kill(os.getpid(), signal.SIGKILL))
 migrations.open_state(State(Session(duckdb.connect(sys.argv[1])), "main_state"))
 """
 
@@ -104,7 +106,7 @@ def test_format_1_of_order_rows_survives_a_failed_and_a_killed_migration(job, mo
         with pytest.raises(OSError, match="disk is full"):
             migrations.open_state(State(Session(connection), "main_state"))
     assert contents(job) == stored
-    assert subprocess.run([sys.executable, "-c", KILLED_IN_A_STEP, job.database]).returncode == -9
+    assert subprocess.run([sys.executable, "-c", KILLED_IN_A_STEP, job.database, "1"]).returncode == -9
     assert contents(job) == stored
 
     assert_a_build_changes_no_history(job)
@@ -144,6 +146,25 @@ def test_format_2_keeps_frozen_money_and_looked_up_values(job):
     ]
     moved = "select category, old_net_revenue, new_net_revenue from restated_sales where category is not null"
     assert sorted(job.tuples(moved)) == [("books", 10, 0), ("toys", 0, 10)]
+
+
+def test_format_2_survives_a_killed_migration_and_its_frozen_orders_meet_bitmaps(job, monkeypatch):
+    """A late line, in February, of customer 7's January order, whose file is gone."""
+    unpack(job, "format_2", **STAR)
+    stored = contents(job)
+    assert subprocess.run([sys.executable, "-c", KILLED_IN_A_STEP, job.database, "2"]).returncode == -9
+    assert contents(job) == stored
+
+    january = "from main_state.int_file_rows where month(day) = 1 and customer_number = 7"
+    line = pq.read_table(job.lake / "feb.parquet").to_pylist()[0]
+    job.write("late.parquet", [line | {"order_id": job.value(f"select order_number {january}")}])
+    for threshold, value in AS_IF_LARGE.items():
+        monkeypatch.setattr(f"sales_lake.engine.{threshold}", value)
+    job.build()
+    assert job.value("select count(*) from main_state.int_file_orders") == 2
+    assert job.tuples(MONTHS) == [(1, 2, 64), (2, 2, 20)]
+    assert job.value("select total_orders from period_totals where grain = 'year' and level = 'all'") == 3
+    assert job.tuples("select customer_id, total_orders from sales_customers order by 1") == [("7", 2), ("8", 1)]
 
 
 def test_format_1_with_a_day_that_is_now_rejected(job):

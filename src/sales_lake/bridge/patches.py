@@ -1,7 +1,7 @@
 """Every patch of dbt. Most cut its own overhead, which is the larger part of a build that has little to read.
 
-None changes a result, and none is applied to a release of dbt that it was not tested on. The imports are inside the
-functions since importing dbt makes a lock, which must wait for `use_thread_locks`.
+None changes a result, and none is applied to a release of its package that it was not tested on. The imports are
+inside the functions since importing dbt makes a lock, which must wait for `use_thread_locks`.
 """
 
 import atexit
@@ -20,38 +20,44 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-TESTED_RELEASES = ("1.11.", "1.12.")
+TESTED_RELEASES = {"dbt-core": ("1.11.", "1.12."), "dbt-common": ("1.39.",)}
 QUERY_START = re.compile(
     r"(?:\s|--[^\n]*|/\*.*?\*/)*+(?:(with\s+recursive|with)\b|(?=select\b))", re.DOTALL | re.IGNORECASE
 )
 
 
 @cache
-def is_tested_release() -> bool:
-    return version("dbt-core").startswith(TESTED_RELEASES)
+def is_tested(package: str) -> bool:
+    return version(package).startswith(TESTED_RELEASES.get(package, ()))
 
 
 def cut_overhead() -> None:
-    if is_tested_release():
+    if is_tested("dbt-core"):
+        patch_core()
+    if is_tested("dbt-common"):
         from dbt.flags import get_flags
 
         flags = get_flags()
         target = Path(getattr(flags, "PROJECT_DIR", None) or ".", getattr(flags, "TARGET_PATH", None) or "target")
         cache_templates(target.absolute() / "templates")
-        patch_once()
+        patch_common()
 
 
 @cache
-def patch_once() -> None:
+def patch_core() -> None:
     # dbt's modules and manifest live as long as the process, so collecting them, at exit too, is wasted work.
     gc.set_threshold(100_000, 20, 20)
     atexit.register(gc.freeze)
-    find_secrets_once()
     inject_ctes_without_parsing()
     write_json_in_one_piece()
+    interrupt_without_a_traceback()
+
+
+@cache
+def patch_common() -> None:
+    find_secrets_once()
     label_flags_without_the_stack()
     construct_events_directly()
-    interrupt_without_a_traceback()
 
 
 def find_secrets_once() -> None:
@@ -157,5 +163,5 @@ def releases() -> str:
 
 def use_thread_locks() -> None:
     """dbt guards its threads with process semaphores, which need /dev/shm. AWS Lambda has none."""
-    for name in ("Lock", "RLock") if is_tested_release() else ():
+    for name in ("Lock", "RLock") if is_tested("dbt-core") else ():
         setattr(BaseContext, name, staticmethod(getattr(threading, name)))

@@ -1,6 +1,7 @@
 """Keeps the table `files`: what each dataset holds now, and what each file's footer says. A footer is read once."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from sales_lake.engine.datasets import Dataset, DatasetId, lookup_table
@@ -17,6 +18,7 @@ from sales_lake.sql import digest, text, values
 
 MAX_FILES, FILES_THAT_ALWAYS_FIT, BYTES_PER_FILE, FOOTERS_AT_ONCE = 1_000_000, 200_000, 2500, 2000
 LISTED = {"path": "VARCHAR", "location": "VARCHAR", "size_bytes": "BIGINT", "modified_us": "BIGINT", "kind": "VARCHAR"}
+listed_facts = attrgetter(*LISTED)
 DESCRIBED = {
     **{"path": "VARCHAR", "shape_id": "VARCHAR", "row_count": "BIGINT", "partition_keys": "MAP(VARCHAR, VARCHAR)"},
     **{"partition_day": "DATE", "partition_name": "VARCHAR", "first_day": "DATE", "last_day": "DATE"},
@@ -69,7 +71,9 @@ class Listings:
         id = dataset.id
         origin = None if id.role == "sales" else digest(listing.root, REREAD.get(state))
         logic = digest(VERSION, dataset.zone, dataset.time_column, dataset.id_column, listing.names_by_id, csv, origin)
-        whole = digest(logic, listing.columns, "".join(map("%s|%s|%d|%d|%s\n".__mod__, (f[:5] for f in listing.files))))
+        whole = digest(
+            logic, listing.columns, "".join(map("%s|%s|%d|%d|%s\n".__mod__, map(listed_facts, listing.files)))
+        )
         if LISTING.get(state, id.key).digest == whole and not afresh:
             return
         run(f"""
@@ -77,7 +81,7 @@ class Listings:
             select
                 * exclude (modified_us), make_timestamptz(modified_us) as modified_at,
                 {version_id(text(id.key))} as version_id
-            from ({values(LISTED, [file[:5] for file in listing.files])});
+            from ({values(LISTED, list(map(listed_facts, listing.files)))});
             create or replace temp table known as
             from {state["files"]} semi join listed using (version_id)
             where kind = 'data' and footer_logic = {text(None if afresh else logic)}
@@ -126,8 +130,9 @@ class Listings:
             partition = partition_of(file.path.rpartition("/")[0], file.keys)
             shape = Shape(footer.columns, tuple(partition.types.items()), bool(partition.day), layout)
             shape_id = shapes.get(shape) or shapes.setdefault(shape, digest(shape.to_json()))
-            facts = (partition.values, partition.day, partition.name, *footer.days())
-            yield file.path, shape_id, footer.row_count, *facts, *footer[2:4], *footer[5:]
+            of_folders = (partition.values, partition.day, partition.name)
+            bounds = (footer.first_time, footer.last_time, footer.first_id, footer.last_id)
+            yield file.path, shape_id, footer.row_count, *of_folders, *footer.days(), *bounds
 
     def keep_only(self, wanted: list[DatasetId]) -> None:
         """Forgets the datasets that are no longer set."""

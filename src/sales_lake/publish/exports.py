@@ -123,8 +123,8 @@ class Exports:
             write_manifest(self.folder, contents, self.build.owner, staging)
             self.remove_spark_folders(contents, stale)
             for mart, file in zip(stale, staged, strict=True):
-                stamp = self.folder.replace(mart.file, file, contents.stamps.get(mart.file))
-                contents.written[mart.file] = [mart.digest, stamp]
+                etag = self.folder.replace(mart.file, file, contents.etags.get(mart.file))
+                contents.written[mart.file] = [mart.digest, etag]
             if stale:
                 write_manifest(self.folder, contents, self.build.owner, staging)
         return [mart.name for mart in stale]
@@ -156,10 +156,10 @@ class Exports:
 
     def remove_spark_folders(self, contents: Contents, marts: list[Mart]) -> None:
         """Spark once wrote each mart as a folder of parts, with its own notes beside them."""
-        folders = [f"{mart.file}/" for mart in marts if f"{mart.file}/" in contents.stamps]
+        folders = [f"{mart.file}/" for mart in marts if f"{mart.file}/" in contents.etags]
         for name in SPARK_LEFTOVERS + folders if folders else []:
             self.folder.remove_folder(name)
 
 
 def stale_marts(contents: Contents, marts: list[Mart]) -> list[Mart]:
-    return [mart for mart in marts if contents.written.get(mart.file) != [mart.digest, contents.stamps.get(mart.file)]]
+    return [mart for mart in marts if contents.written.get(mart.file) != [mart.digest, contents.etags.get(mart.file)]]

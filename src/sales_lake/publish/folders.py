@@ -17,7 +17,7 @@ class Changed(Exception):
 
 
 class Folder(Protocol):
-    def stamps(self, below: str = "") -> dict[str, str]:
+    def etags(self, below: str = "") -> dict[str, str]:
         """Each file's name with a text that changes when the file does. The names of folders end in a slash."""
 
     def read(self, name: str) -> bytes: ...
@@ -25,8 +25,8 @@ class Folder(Protocol):
     def staging(self) -> AbstractContextManager[Path]:
         """A local folder for files that `replace` will take."""
 
-    def replace(self, name: str, staged: Path, stamp: str | None) -> str:
-        """Puts a whole file in place and returns its stamp. Raises `Changed` unless the old one has `stamp`."""
+    def replace(self, name: str, staged: Path, etag: str | None) -> str:
+        """Puts a whole file in place and returns its etag. Raises `Changed` unless the old one has `etag`."""
 
     def remove_folder(self, name: str) -> None: ...
 
@@ -38,10 +38,10 @@ class LocalFolder:
     def __init__(self, path: str) -> None:
         self.path = Path(path)
 
-    def stamps(self, below: str = "") -> dict[str, str]:
+    def etags(self, below: str = "") -> dict[str, str]:
         folder = self.path / below
         entries = folder.iterdir() if folder.exists() else []
-        return {entry.name + "/" * entry.is_dir(): stamp for entry in entries if (stamp := stamp_of(entry))}
+        return {entry.name + "/" * entry.is_dir(): etag for entry in entries if (etag := etag_of(entry))}
 
     def read(self, name: str) -> bytes:
         return (self.path / name).read_bytes()
@@ -52,7 +52,7 @@ class LocalFolder:
         self.path.mkdir(parents=True, exist_ok=True)
         staged, handle = self.path / ".sales_lake_staging", os.open(self.path, os.O_RDONLY)
         try:
-            with suppress(OSError):  # Some network disks have no locks. The stamps are still compared.
+            with suppress(OSError):  # Some network disks have no locks. The etags are still compared.
                 fcntl.flock(handle, fcntl.LOCK_EX)
             staged.mkdir(exist_ok=True)
             yield Path(tempfile.mkdtemp(dir=staged))
@@ -60,10 +60,10 @@ class LocalFolder:
             shutil.rmtree(staged, ignore_errors=True)
             os.close(handle)
 
-    def replace(self, name: str, staged: Path, stamp: str | None) -> str:
-        if stamp_of(self.path / name) != stamp:
+    def replace(self, name: str, staged: Path, etag: str | None) -> str:
+        if etag_of(self.path / name) != etag:
             raise Changed(name)
-        return str(stamp_of(staged.replace(self.path / name)))
+        return str(etag_of(staged.replace(self.path / name)))
 
     def remove_folder(self, name: str) -> None:
         folder = self.path / name
@@ -80,7 +80,7 @@ class LocalFolder:
             raise Refusal(f"Cannot use the export folder {self.path}: {error}. Check sales_export.") from None
 
 
-def stamp_of(path: Path) -> str | None:
+def etag_of(path: Path) -> str | None:
     try:
         status = path.stat()
     except FileNotFoundError:

@@ -22,24 +22,24 @@ DEMO_SHARES = {"US": 0.38, "DE": 0.20, "JP": 0.15, "FR": 0.14, "BR": 0.13}
 
 @dataclass
 class Contents:
-    stamps: dict[str, str]
+    etags: dict[str, str]
     owner: Owner | None
-    written: dict[str, list[str]]  # For each file, its mart's digest and its own stamp.
+    written: dict[str, list[str]]  # For each file, its mart's digest and its own etag.
 
     @property
     def has_exports(self) -> bool:
         """Other Parquet files may share the folder."""
         names = self.written.keys() | {DAILY_SALES, "monthly_sales.parquet", "daily_breakdown.parquet"}
-        return any(name.rstrip("/") in names for name in self.stamps)
+        return any(name.rstrip("/") in names for name in self.etags)
 
 
 def read_contents(folder: Folder, location: str) -> Contents:
-    stamps = folder.stamps()
-    if MANIFEST not in stamps:
-        return Contents(stamps, None, {})
+    etags = folder.etags()
+    if MANIFEST not in etags:
+        return Contents(etags, None, {})
     try:
         manifest = json.loads(folder.read(MANIFEST))
-        return Contents(stamps, Owner(**manifest["owner"]), manifest["files"])
+        return Contents(etags, Owner(**manifest["owner"]), manifest["files"])
     except (ValueError, KeyError, TypeError):
         raise Refusal(f"{location}/{MANIFEST} is damaged. If these exports are this lake's, delete it.") from None
 
@@ -47,7 +47,7 @@ def read_contents(folder: Folder, location: str) -> Contents:
 def write_manifest(folder: Folder, contents: Contents, owner: Owner, staging: Path) -> None:
     staged = staging / MANIFEST
     staged.write_text(json.dumps({"owner": asdict(owner), "files": contents.written}, indent=1))
-    contents.stamps[MANIFEST] = folder.replace(MANIFEST, staged, contents.stamps.get(MANIFEST))
+    contents.etags[MANIFEST] = folder.replace(MANIFEST, staged, contents.etags.get(MANIFEST))
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,9 @@ class ExportedSales:
 
 def read_exported_sales(folder: Folder, contents: Contents) -> ExportedSales | None:
     """What the exported `daily_sales` says, or None if it is missing or unreadable."""
-    names = [DAILY_SALES] if DAILY_SALES in contents.stamps else []
-    if f"{DAILY_SALES}/" in contents.stamps:
-        names += [f"{DAILY_SALES}/{name}" for name in folder.stamps(f"{DAILY_SALES}/") if name.endswith(".parquet")]
+    names = [DAILY_SALES] if DAILY_SALES in contents.etags else []
+    if f"{DAILY_SALES}/" in contents.etags:
+        names += [f"{DAILY_SALES}/{name}" for name in folder.etags(f"{DAILY_SALES}/") if name.endswith(".parquet")]
     with tempfile.TemporaryDirectory() as scratch, duckdb.connect() as connection:
         for number, name in enumerate(names):
             Path(scratch, f"{number}.parquet").write_bytes(folder.read(name))

@@ -24,12 +24,12 @@ class S3Folder:
                 return
             options["ContinuationToken"] = page["NextContinuationToken"]
 
-    def stamps(self, below: str = "") -> dict[str, str]:
+    def etags(self, below: str = "") -> dict[str, str]:
         found: dict[str, str] = {}
         for page in self.pages(below, Delimiter="/"):
             found |= {each["Key"]: each["ETag"] for each in page.get("Contents", [])}
             found |= {each["Prefix"]: "" for each in page.get("CommonPrefixes", [])}
-        return {key.removeprefix(self.prefix + below): stamp for key, stamp in found.items()}
+        return {key.removeprefix(self.prefix + below): etag for key, etag in found.items()}
 
     def read(self, name: str) -> bytes:
         # With more, s3fs would first ask for the size.
@@ -40,9 +40,9 @@ class S3Folder:
         with tempfile.TemporaryDirectory(prefix="sales-lake-") as folder:
             yield Path(folder)
 
-    def replace(self, name: str, staged: Path, stamp: str | None) -> str:
+    def replace(self, name: str, staged: Path, etag: str | None) -> str:
         try:
-            return replace_object(self.s3, self.url + name, staged, stamp)
+            return replace_object(self.s3, self.url + name, staged, etag)
         except OSError as error:
             if status_of(error) != 501:
                 raise
