@@ -6,7 +6,6 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
-from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -26,22 +25,22 @@ SCRIPTS = {
 FIGURES = "month::date, category, country, total_lines::bigint, total_orders::bigint"
 
 
-def typical(run: Callable[[], Measure], long_runs: int) -> Measure:
-    """The median of five runs under 5 s, of `long_runs` under 35 s, and else the only one."""
+def typical(run: Callable[[], Measure]) -> Measure:
+    """The median of three runs under 15 s, and else the only one."""
     runs = [run()]
-    count = 5 if runs[0].seconds < 5 else long_runs if runs[0].seconds < 35 else 1
+    count = 3 if runs[0].seconds < 15 else 1
     runs += [run() for _ in range(count - 1)]
     return sorted(runs, key=lambda each: each.seconds)[len(runs) // 2]
 
 
 class Bench:
-    def __init__(self, work: Path, shape_name: str, rows: int, repeat: bool = True, long_runs: int = 1) -> None:
+    def __init__(self, work: Path, shape_name: str, rows: int, repeat: bool = True) -> None:
         self.shape, self.rows, self.title = SHAPES[shape_name], rows, f"{shape_name}, {rows:,} rows"
         self.lake = make_lake(work, shape_name, rows)
         self.folder = work / "run"
         self.folder.mkdir(exist_ok=True)
         self.environment = self.shape.settings(self.lake) | {"PYTHONPATH": f"{HERE.parent}:{HERE.parent}/src"}
-        self.repeat = partial(typical, long_runs=long_runs) if repeat else lambda run: run()
+        self.repeat = typical if repeat else lambda run: run()
 
     def warm_the_page_cache(self) -> None:
         for file in self.lake.rglob(f"*.{self.shape.format}"):

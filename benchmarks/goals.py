@@ -1,5 +1,6 @@
 """Every speed goal beside its measured ratio."""
 
+import json
 import os
 import tempfile
 from collections.abc import Callable, Iterator
@@ -34,7 +35,7 @@ class Goal:
 
 
 def large(work: Path, rows: int) -> Iterator[Goal]:
-    bench = Bench(work, "daily", rows, long_runs=3)
+    bench = Bench(work, "daily", rows)
     ours = bench.first_build()
     polars, script, limit = (bench.script(name).seconds for name in ("Polars", "DuckDB script", "The limit"))
     bench.plain_dbt()
@@ -77,20 +78,20 @@ def small(work: Path, rows: int) -> Iterator[Goal]:
 
 
 def lines(work: Path, rows: int) -> Iterator[Goal]:
-    bench = Bench(work, "lines", rows // 10, long_runs=3)
+    bench = Bench(work, "lines", rows // 10)
     yield against_the_best_script(bench, 2)
     yield Goal("Its database", bench.database_bytes / bench.rows, 3, " bytes a line")
     yield new_day(bench)
 
 
 def feed(work: Path, rows: int) -> Iterator[Goal]:
-    bench = Bench(work, "feed", rows // 10, long_runs=3)
+    bench = Bench(work, "feed", rows // 10)
     yield against_the_best_script(bench, 1.5)
     yield new_day(bench)
 
 
 def with_lookups(work: Path, rows: int) -> Iterator[Goal]:
-    bench = Bench(work, "star", rows * 6 // 100, long_runs=3)
+    bench = Bench(work, "star", rows * 6 // 100)
     yield against_the_best_script(bench, 1.5)
     bench.after("a corrected rate", partial(star.write_rates, bench.lake))
     bench.after("ten new products", lambda step: star.write_products(bench.lake, bench.shape.products + 10 * step))
@@ -102,6 +103,24 @@ def csv(work: Path, rows: int) -> Iterator[Goal]:
     ratio = bench.first_build().seconds / bench.best_script().seconds
     yield Goal(f"First build, {bench.title}, against the best script", ratio, 2.5, "x")
     yield new_day(bench)
+
+
+def ten_sources(work: Path, rows: int) -> Iterator[Goal]:
+    """The same files, with each tenth of the days as a source of its own."""
+    bench = Bench(work, "lines", rows // 10)
+    one = bench.first_build()
+    partitions = sorted(bench.lake.glob("date=*"))
+    sources = {}
+    with tempfile.TemporaryDirectory(dir=work) as folder:
+        for number, partition in enumerate(partitions):
+            source = Path(folder, f"source_{number * 10 // len(partitions)}")
+            source.mkdir(exist_ok=True)
+            (source / partition.name).symlink_to(partition)
+            sources[source.name] = {"source": str(source)}
+        bench.environment |= {"SALES_SOURCE": "", "SALES_SOURCES": json.dumps(sources)}
+        ten = bench.first_build("Sales Lake, as ten sources")
+        bench.nothing_new()
+    yield Goal(f"First build, {bench.title}, as ten sources against one", ten.seconds / one.seconds, 1, "x")
 
 
 def against_the_best_script(bench: Bench, bound: float) -> Goal:
@@ -151,6 +170,7 @@ GROUPS: dict[str, Callable[[Path, int], Iterator[Goal]]] = {
     "feed": feed,
     "star": with_lookups,
     "csv": csv,
+    "sources": ten_sources,
     "verify": verifying,
     "memory": in_one_gigabyte,
     "spark": on_spark,

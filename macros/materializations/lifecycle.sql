@@ -12,10 +12,12 @@
 {% macro finish_model(engine, message, type='table') %}
     {% set relation = this.incorporate(type=type) %}
     {% do adapter.ensure_transaction() %}
-    {% do run_hooks(post_hooks) if post_hooks %}
-    {% do persist_docs(relation, model, for_columns=type == 'table') if type and config.get('persist_docs') %}
+    {#- A model that is read with a scan has no table until that scan first runs. -#}
+    {% set is_made = 'read_with' not in model.config.meta or adapter.get_columns_in_relation(relation) %}
+    {% do run_hooks(post_hooks) if is_made and post_hooks %}
+    {% do persist_docs(relation, model, for_columns=type == 'table') if is_made and type and config.get('persist_docs') %}
     {% do adapter.commit() %}
-    {% do run_hooks(post_hooks, inside_transaction=false) if post_hooks %}
+    {% do run_hooks(post_hooks, inside_transaction=false) if is_made and post_hooks %}
     {% do engine.finish_model() %}
     {% do store_raw_result('main', message=message, code='OK', rows_affected=none) %}
     {% do return({'relations': [relation] if type else []}) %}

@@ -15,7 +15,10 @@ select
             where
                 files.{{ event }}_build_id = history.build_id
                 and files.status != 'ignored'
-                and (files.source in {{ sources_where('is_change_feed') }} or history.day between files.first_day and files.last_day)
+                and (
+                    files.source in {{ sources_where('is_change_feed') }}
+                    or history.day between files.first_day and files.last_day
+                )
         ) as files_{{ event }},
     {%- endfor %}
     history.net_revenue - coalesce(previous.net_revenue, 0) as net_revenue_change,

@@ -64,14 +64,21 @@ judged as (
     where unmatched_rows > 0
 ),
 
+bits as (
+    select
+        source,
+        bit_or(lookup_bit) as lookup_bits
+    from lookups
+    group by source
+),
+
 -- A null key is not unmatched, but a row that waits with one would never count.
 keyed as (
     select
         listed.*,
         listed.outcome = 'waiting' and listed.unmatched & bits.lookup_bits = 0 as is_keyless
     from listed
-    inner join (select source, bit_or(lookup_bit) as lookup_bits from lookups group by source) as bits -- noqa: LT09
-        on listed.source = bits.source
+    inner join bits on listed.source = bits.source
     where listed.role = 'sales' and listed.outcome != 'filtered'
 ),
 

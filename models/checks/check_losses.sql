@@ -201,7 +201,8 @@ removals as (
         days.rows_lost <= greatest(1, days.kept_rows / 2) as is_day_left,
         is_day_left and balance.rows_missing <= 0 as is_redated,
         is_day_left and days.rows_lost < 10
-        and if(days.rows_gone > 0, balance.rows_missing <= balance.rows_gone / 10, lookup_losses.are_replaced is true) as is_slight,
+        and if(days.rows_gone > 0, balance.rows_missing <= balance.rows_gone / 10, lookup_losses.are_replaced is true)
+            as is_slight,
         days.is_by_expiry or (days.rows_lost > days.kept_rows / 10 and not is_slight) as is_refused
     from days
     inner join balance on days.source = balance.source

@@ -4,6 +4,7 @@
 {%- set repeated_keys = ref('sales_lake', 'int_repeated_keys') %}
 
 select
+    cells.source,
     cells.day,
     cells.month,
     cells.day_bit,

@@ -4,6 +4,8 @@ models:
       One row for each stored row that counts: after the gate, a change feed's ranking and the freeze, and with its
       rate.
     columns:
+      - name: source
+        description: '{{ doc("source") }}'
       - name: day
         description: '{{ doc("day") }}'
       - name: month

@@ -1,5 +1,6 @@
 {{ config(materialized='ephemeral') }}
 
+-- The linter cannot follow indents inside a call block. -- noqa: disable=LT02
 {% call(settings, fields) for_each_source() %}
 
 {%- set is_net = settings.amount_is == 'net' %}

@@ -8,11 +8,9 @@ with blocks as (
 
 -- Earlier days of these blocks say which of their orders were seen before.
 holders as (
-    select * from blocks
-    where block in (
-        select changed.block from blocks as changed
-        where {{ in_changed_periods('changed.month') }}
-    )
+    select blocks.* from blocks
+    semi join blocks as changed
+        on blocks.source = changed.source and blocks.block = changed.block and {{ in_changed_periods('changed.month') }}
 ),
 
 cells_with_rows as (

@@ -1,4 +1,4 @@
-{{ config(materialized='by_file', meta={'read_with': 'int_file_summaries', 'blocks_of': 'key_id'}) }}
+{{ config(materialized='by_file', meta={'read_with': 'int_file_summaries', 'blocks_of': 'key_id', 'kept_as': 'file_id'}) }}
 
 select
     file_id,

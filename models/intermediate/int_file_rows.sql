@@ -1,5 +1,6 @@
 {{ config(materialized='by_file', meta={'read_with': 'int_file_summaries', 'when': 'needs_rows', 'kept_as': 'rows_id'}) }}
 
+-- The linter cannot follow indents inside a call block. -- noqa: disable=LT02
 {% call(settings, fields) for_each_source() %}
 
 {%- set cell_id = 'hash(%s)' % fields.cell | join(', ') %}

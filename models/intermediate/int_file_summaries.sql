@@ -4,6 +4,7 @@
 -- depends_on: {{ ref('sales_lake', 'int_file_rows') }}
 -- depends_on: {{ ref('sales_lake', 'int_file_orders') }}
 -- depends_on: {{ ref('sales_lake', 'int_file_keys') }}
+-- The linter cannot follow indents inside a call block. -- noqa: disable=LT02
 {% call(settings, fields) for_each_source() %}
 
 select

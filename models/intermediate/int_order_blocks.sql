@@ -13,7 +13,7 @@ with counted as (
     where is_counted and status = 'sale'
 ),
 
-in_bitmaps as (
+bitmaps as (
     select distinct
         file_id,
         day,
@@ -21,16 +21,24 @@ in_bitmaps as (
     from {{ ref('sales_lake', 'int_file_orders') }}
 ),
 
+in_bitmaps as (
+    select
+        counted.*,
+        bitmaps.block
+    from bitmaps
+    inner join counted on bitmaps.file_id = counted.file_id and bitmaps.day = counted.day
+),
+
 -- An order is counted in one way only, so a row whose id is in one of those blocks is counted with the bitmaps.
+-- A change feed has no such blocks, and so every row here counts.
 in_rows as (
     select distinct
-        counted.file_id,
-        file_rows.day,
+        counted.*,
         {{ block_of('file_rows.order_number') }} as block
     from {{ ref('sales_lake', 'int_file_rows') }} as file_rows
     inner join counted on file_rows.file_id = counted.rows_id and file_rows.day = counted.day and not counted.has_blocks
-    semi join in_bitmaps on {{ block_of('file_rows.order_number') }} = in_bitmaps.block
-    where file_rows.order_text is null
+    semi join in_bitmaps on counted.source = in_bitmaps.source and {{ block_of('file_rows.order_number') }} = in_bitmaps.block
+    where file_rows.order_text is null and counted.source in (select having_blocks.source from in_bitmaps as having_blocks)
 ),
 
 held as (
@@ -40,13 +48,7 @@ held as (
 )
 
 select
-    {{ month_of('held.day') }} as month,
-    held.block,
-    held.day,
-    held.file_id,
-    counted.source,
-    counted.rows_id,
-    counted.has_blocks,
-    bit_xor(hash(hash(held.day, held.file_id, counted.rows_id))) over (partition by held.block order by held.day) as history
+    *,
+    {{ month_of('day') }} as month,
+    bit_xor(hash(hash(day, file_id, rows_id))) over (partition by source, block order by day) as history
 from held
-inner join counted on held.file_id = counted.file_id and held.day = counted.day

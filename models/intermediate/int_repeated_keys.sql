@@ -59,7 +59,8 @@ select
     {%- endfor %}
     row_number() over best_first > 1 as is_superseded
 from versions
-window best_first as (
-    partition by source, key_number, key_text order by version desc, is_last_in_file desc, is_deleted desc, path_order desc
-)
+window
+    best_first as (
+        partition by source, key_number, key_text order by version desc, is_last_in_file desc, is_deleted desc, path_order desc
+    )
 qualify is_superseded or lead(true) over best_first

@@ -6,13 +6,19 @@ with spanning as (
 ),
 
 in_bitmaps as (
-    select distinct block from {{ ref('sales_lake', 'int_order_blocks') }}
+    select distinct
+        source,
+        block
+    from {{ ref('sales_lake', 'int_order_blocks') }}
     where {{ in_changed_periods('month') }}
 ),
 
 lines as (
     select accepted.* from {{ ref('sales_lake', 'int_accepted_rows') }} as accepted
-    anti join in_bitmaps on if(accepted.is_numbered, {{ block_of('accepted.order_number') }}, null) = in_bitmaps.block
+    anti join in_bitmaps
+        on
+            accepted.source = in_bitmaps.source
+            and if(accepted.is_numbered, {{ block_of('accepted.order_number') }}, null) = in_bitmaps.block
     where accepted.is_sale and not accepted.is_whole_order and not accepted.has_blocks and accepted.order_number is not null
 ),
 

@@ -35,7 +35,7 @@ unit_tests:
         rows: select 2 as order_number
       - input: ref('sales_lake', 'int_order_blocks')
         format: sql
-        rows: select 1 as block
+        rows: select 'sales' as source, 1 as block
       - input: ref('sales_lake', 'int_accepted_places')
         format: sql
         rows: |
@@ -46,7 +46,7 @@ unit_tests:
         rows: |
           select
               *, date '2024-01-01' as month, 1 as country_number, true as is_sale, false as is_whole_order,
-              false as has_blocks, true as is_numbered, cast(null as string) as order_text
+              'sales' as source, false as has_blocks, true as is_numbered, cast(null as string) as order_text
           from (values (1, 1, 1), (1, 1, 1), (1, 2, 1073741824), (2, 1, 1), (5000, 1, 1))
               as lines (order_number, category_number, day_bit)
     expect:

@@ -148,3 +148,17 @@ def test_blocks_are_chosen_only_where_they_pay(direct, ids, categories, settings
     """)
     lake = direct.lake(**settings)
     assert suits_blocks(lake, Batch(tuple(lake.all_planned()))) is expected
+
+
+def test_bitmaps_of_another_source_or_an_earlier_logic_bring_no_loser_back(job):
+    """The correction moves the only line of order 1 to order 2."""
+    job.write("a.parquet", [order(key=1, version=1), order(order_id=2, key=2, version=1)])
+    job.write("b.parquet", [order(order_id=2, key=1, version=2)])
+    job.write(job.folder / "tills/a.parquet", orders("1"))
+    sources = {"web": {"source": "lake"}, "shops": {"source": "tills"}}
+    job.settings |= {"source": None, "row_is": "line", "sources": sources}
+    job.build()
+    assert job.value("select total_orders from daily_sales") == 3
+    sources["web"] |= {"unique_key": "key", "version": "version"}
+    job.build()
+    assert job.value("select total_orders from daily_sales") == 2

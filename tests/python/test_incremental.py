@@ -129,7 +129,7 @@ def test_edited_models_macros_and_seeds_take_effect_by_themselves(own_job):
 
     own_job.write("a.parquet", orders("1", "200"))
     own_job.build()
-    assert edit("models/intermediate/int_batch_rows.sql", "with typed", "-- A comment.\nwith typed") == 0
+    assert edit("models/intermediate/int_batch_rows.sql", "with own_rows", "-- A comment.\nwith own_rows") == 0
     assert edit("models/intermediate/int_batch_rows.sql", "when amount is null", "when amount > 100") == 1
     assert own_job.gross == 1
     assert edit("macros/metrics.sql", "nullif(upper(trim({{ column }})), '')", "upper({{ column }})") == 1

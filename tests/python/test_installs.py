@@ -153,7 +153,8 @@ def test_as_a_package_with_the_consumers_profile_and_a_by_file_model(tmp_path):
 def test_as_a_package_from_a_git_url_with_custom_schemas(tmp_path):
     job = consumer(tmp_path, f"{{git: '{REPOSITORY.as_uri()}', warn-unpinned: false}}")
     with (job.folder / "dbt_project.yml").open("a") as project:
-        project.write("models: {+persist_docs: {relation: true, columns: true}, sales_lake: {+schema: sales}}\n")
+        project.write("models:\n  +persist_docs: {relation: true, columns: true}\n")
+        project.write("  sales_lake: {+schema: sales, intermediate: {+post-hook: 'from {{ this }} limit 0'}}\n")
     for command in ("deps", "run"):
         outcome = job.run("dbt", command)
         assert outcome.success, outcome.gist
@@ -176,7 +177,7 @@ def test_as_a_package_on_the_example_star(tmp_path):
     job = consumer(tmp_path, f"local: {REPOSITORY}")
     shutil.copytree(STAR.parent, job.folder, dirs_exist_ok=True)
     assert job.run("dbt", "deps").success
-    job.build("--select", "package:sales_lake", "--vars", STAR.read_text())
+    job.build("--select", "package:sales_lake", "--vars", STAR.read_text() + "sales_source: null")
     assert job.value(STAR_NET.replace("daily", "analytics.daily")) == STAR_NET_BY_HAND
 
 

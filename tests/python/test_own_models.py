@@ -15,9 +15,8 @@ SHORTCUTS = {
     "int_accepted_sales": "1 days",
     # Orders are counted a month at a time, so all of January's days follow.
     **dict.fromkeys(("daily_sales", "daily_breakdown", "int_daily_totals"), "31 days"),
-    **dict.fromkeys(
-        ("monthly_sales", "monthly_breakdown", "int_row_counts", "int_block_counts", "int_customer_months"), "1 months"
-    ),
+    **dict.fromkeys(("monthly_sales", "monthly_breakdown", "int_row_counts", "int_customer_months"), "1 months"),
+    "int_block_counts": "unchanged",  # Files this small keep their ids as rows.
 }
 
 

@@ -8,6 +8,13 @@ import pyarrow.parquet as pq
 from harness import MARTS, Job
 from oracle import orders
 
+UNPATCHED = """
+from sales_lake import cli
+from sales_lake.bridge import patches
+patches.TESTED_RELEASES = {}
+cli.main()
+"""
+
 
 def test_demo_builds_then_merges(job):
     job.settings = {}
@@ -82,9 +89,6 @@ def test_the_patches_of_dbt_change_no_result(job):
     patched = job.results()
     job.database.unlink()
     shutil.rmtree(job.folder / "export")
-    unpatched = (
-        "from sales_lake.bridge import patches; patches.TESTED_RELEASES = {}; from sales_lake.cli import main; main()"
-    )
-    outcome = job.run("python", "-c", unpatched, "build")
+    outcome = job.run("python", "-c", UNPATCHED, "build")
     assert outcome.success, outcome.gist
     assert job.results() == patched

@@ -130,7 +130,7 @@ def test_a_lookups_repeated_key(direct):
         lookup = {"source": direct.beside("p.csv", text), "key": "product"} | keys
         return direct.read("category", lookups={"p": lookup}, columns={"category": "p.name"})
 
-    with pytest.raises(Refusal, match="add columns to its key, or give the lookup a version"):
+    with pytest.raises(Refusal, match=r"add columns to its key\. .* give it a version"):
         read(text)
     assert read(text, key="product, country") == ["old"]
     assert read(text, version="edited") == ["new"]

@@ -71,9 +71,8 @@ class Listings:
         id = dataset.id
         origin = None if id.role == "sales" else digest(listing.root, REREAD.get(state))
         logic = digest(VERSION, dataset.zone, dataset.time_column, dataset.id_column, listing.names_by_id, csv, origin)
-        whole = digest(
-            logic, listing.columns, "".join(map("%s|%s|%d|%d|%s\n".__mod__, map(listed_facts, listing.files)))
-        )
+        described = "".join(map("%s|%s|%d|%d|%s\n".__mod__, map(listed_facts, listing.files)))
+        whole = digest(logic, listing.columns, described)
         if LISTING.get(state, id.key).digest == whole and not afresh:
             return
         run(f"""
