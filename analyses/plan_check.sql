@@ -14,7 +14,7 @@ with scans as (
 lake as (
     select
         count(distinct file_name) as files,
-        count(distinct (file_name, row_group_id)) as row_groups,
+        count(distinct row(file_name, row_group_id)) as row_groups,
         list(distinct lower(split_part(path_in_schema, ', ', 1))) as column_names
     from parquet_metadata({{ engine().file_patterns() if execute }})
 ),
@@ -33,7 +33,7 @@ select
     work.row_groups_read,
     lake.row_groups - work.row_groups_read as row_groups_skipped,
     list_sort(list_filter(
-        lake.column_names, lambda name: not regexp_matches(work.details, '\b' || regexp_escape(name) || '\b')
+        lake.column_names, lambda name: not regexp_matches(work.details, '\b' || regexp_escape(name) || '\b') -- noqa: RF02
     )) as columns_skipped
 from work
 cross join lake

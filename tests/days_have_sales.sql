@@ -45,7 +45,8 @@ select
     sales,
     usual_sales,
     source,
-    'Few or no sales{{ of_source("source") }} on ' || string_agg(day, ', ' order by day) over (partition by source)
+    'Few or no sales{{ of_source("source") }} on '
+    || string_agg(day, ', ' order by day) over (partition by source)
     || '. Deliver the missing files, or list the days that were quiet in sales_quiet_days.' as problem
 from compared
 where

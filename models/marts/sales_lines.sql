@@ -26,9 +26,7 @@ kept as (
             {%- for each in fields.sums %}
                 {%- set given = 'coalesce(judged.%s, 0)' % each.column if each.is_mapped else 'null' %}
                 case
-                    {%- if each in fields.measures %}
-                        when judged.source not in {{ sources_with(each.column) }} then null
-                    {%- endif %}
+                    {{ 'when judged.source not in %s then null' % sources_with(each.column) if each in fields.measures }}
                     when {{ 'listed.rate_problem is null' if each.rate else 'true' }}
                         then {{ converted('cast(%s as decimal(38, 12))' % given, each.rate or 'null') }}
                 end as {{ each.column }},
