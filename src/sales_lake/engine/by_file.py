@@ -30,6 +30,8 @@ from sales_lake.sql import Session, digest, name, text
 ROWS_FOR_A_THREAD = 500_000
 # Bitmaps and a lookup's rows are held in memory while a query runs, so smaller files share one only up to this.
 ROWS_FOR_A_QUERY = 2_000_000
+# A row with its header and customer takes about a quarter of this. The rest is left for a second query, and the tables.
+BYTES_FOR_A_ROW = 500
 # By model: the last build that was a full refresh, and the logic that its tables were last fitted to.
 REFRESHED = Mark("refresh", str)
 FITTED = Mark("scanned", str)
@@ -167,8 +169,9 @@ class Scan:
         for sql, readings in outputs:
             readings.fit(sql.query(parts[0]))
         work = [Insert(inserts.statement(part), part.files) for part in parts]
+        two_fit = all(sum(file.row_count or 0 for file in part.files) <= self.rows_that_fit for part in parts)
         # A user's model may read temporary tables of its own connection.
-        if self.own.sql.is_raw or len(work) == 1:
+        if self.own.sql.is_raw or len(work) == 1 or not two_fit:
             self.insert(self.session, outputs, work)
             return
         # Two at a time, so that one is planned while the other is read.
@@ -192,7 +195,11 @@ class Scan:
         """A large file is read alone, which makes its id and its day constants. With no proof, every file is."""
         threads = threads or self.session.value("select current_setting('threads')")
         alone_from = ROWS_FOR_A_THREAD * threads if self.is_batched else 0
-        return in_parts(batch, alone_from, ROWS_FOR_A_QUERY)
+        return in_parts(batch, alone_from, min(ROWS_FOR_A_QUERY, self.rows_that_fit // 2))
+
+    @cached_property
+    def rows_that_fit(self) -> int:
+        return self.session.memory_limit() // BYTES_FOR_A_ROW
 
     def fetch(self, output: Output, files: list[PlannedFile], only: RowFilter) -> None:
         """Adds rows to readings that were made without them. It works in the caller's transaction."""
