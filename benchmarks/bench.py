@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from pathlib import Path
+from unittest import mock
 
 import duckdb
 
@@ -114,7 +115,7 @@ class Bench:
         return self.report("Sales Lake, nothing new", lambda: self.dbt(HERE.parent))
 
     def one_more_day(self, is_late: bool) -> Measure:
-        """Builds after each of several new files. The lake is left as it was."""
+        """Builds after each of several new files. The lake and its marts are left as they were."""
         prefixes = (f"added-{number}" for number in range(9))
 
         def run() -> Measure:
@@ -134,6 +135,8 @@ class Bench:
         finally:
             for file in self.lake.rglob("added-*"):
                 file.unlink()
+        with mock.patch.dict(self.environment, SALES_ALLOW_REMOVALS="true"):
+            self.dbt(HERE.parent)
 
     def as_package(self) -> Measure:
         project = self.folder / "consumer"
