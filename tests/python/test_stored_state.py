@@ -30,6 +30,14 @@ STAR = SETTINGS | {
     "currency": "EUR",
     "rates": {"source": "rates.csv"},
 }
+COMPANY = SETTINGS | {
+    "source": None,
+    "levels": "store",
+    "sources": {
+        "shops": {"source": "lake", "dimensions": {"store": "store"}},
+        "trade": {"source": "trade", "row_is": "order"},
+    },
+}
 STORED = Path(__file__).parent / "stored"
 HISTORY = {
     "daily_sales": "day, category, country, total_orders, total_lines, gross_revenue, returned_amount, net_revenue",
@@ -165,6 +173,22 @@ def test_format_2_survives_a_killed_migration_and_its_frozen_orders_meet_bitmaps
     assert job.tuples(MONTHS) == [(1, 2, 64), (2, 2, 20)]
     assert job.value("select total_orders from period_totals where grain = 'year' and level = 'all'") == 3
     assert job.tuples("select customer_id, total_orders from sales_customers order by 1") == [("7", 2), ("8", 1)]
+
+
+def test_format_3_keeps_the_frozen_bitmaps_of_a_source(job):
+    """The shops' jan.parquet had order 1 with lines of 1 in the north and 2 in the south, and order 2 of 4 in the
+    north. It has expired. Their feb.parquet has 8 in the north. In February, trade's a.parquet has orders of 16 and 32,
+    and its b.parquet one of 64. The shops' ids are in bitmaps. Order 1 then gets a late line."""
+    unpack(job, "format_3", **COMPANY)
+    assert_a_build_changes_no_history(job)
+    assert job.tuples(MONTHS) == [(1, 2, 7), (2, 4, 120)]
+
+    job.write("late.parquet", orders("100", day="2024-02-07", store="south"))
+    (job.folder / "trade/b.parquet").unlink()
+    job.build("--full-refresh", allow_removals=True)
+    assert job.tuples(MONTHS) == [(1, 2, 7), (2, 4, 156)]
+    stores = "select name, total_orders, net_revenue from period_totals where grain = 'year' and level = 'store'"
+    assert sorted(job.tuples(stores)) == [("Unknown", 2, 48), ("north", 3, 13), ("south", 1, 102)]
 
 
 def test_format_1_with_a_day_that_is_now_rejected(job):
