@@ -12,8 +12,7 @@
 {% macro finish_model(engine, message, type='table') %}
     {% set relation = this.incorporate(type=type) %}
     {% do adapter.ensure_transaction() %}
-    {#- A model that is read with a scan has no table until that scan first runs. -#}
-    {% set is_made = 'read_with' not in model.config.meta or adapter.get_columns_in_relation(relation) %}
+    {% set is_made = not engine.awaits_first_scan() %}
     {% do run_hooks(post_hooks) if is_made and post_hooks %}
     {% do persist_docs(relation, model, for_columns=type == 'table') if is_made and type and config.get('persist_docs') %}
     {% do adapter.commit() %}

@@ -68,6 +68,13 @@ class Materializations(Context):
             if settings and settings != digest(self.settings.shaping()):
                 raise Refusal(f"The settings changed after the lake was read. {remedy}")
 
+    def awaits_first_scan(self) -> bool:
+        """A model that is read with a scan has no table until that scan first runs."""
+        model = self.model
+        if not isinstance(model.config, ByFile) or not model.config.read_with:
+            return False
+        return self.session.kind_of(model.schema, model.table) is None
+
     def finish_model(self) -> None:
         if self.model.id.startswith("model.sales_lake."):
             self.run.finished.add(self.model.name)
