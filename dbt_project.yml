@@ -1,7 +1,7 @@
 name: sales_lake
 version: 0.3.0
 profile: sales_lake
-require-dbt-version: [">=1.11.0", "<2.0.0"]
+require-dbt-version: [">=1.12.0", "<2.0.0"]
 
 clean-targets: [target]
 

@@ -80,7 +80,7 @@ def compare(options: argparse.Namespace) -> None:
 
 
 @contextmanager
-def published() -> Iterator["History"]:
+def published() -> Iterator[History]:
     """The catalog that the environment names, or else the one that the last build published to."""
     with needs_extra("iceberg"):
         from sales_lake.publish.iceberg.catalog import open_catalog

@@ -3,7 +3,7 @@
 import re
 import zoneinfo
 from datetime import date, datetime, timedelta
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 import yaml
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -70,7 +70,7 @@ def as_list(value: object) -> object:
 def known_zone(zone: str) -> str:
     try:
         return zoneinfo.ZoneInfo(zone).key
-    except (KeyError, OSError):
+    except KeyError, OSError:
         raise ValueError(zone) from None
 
 
@@ -337,10 +337,7 @@ class SourceSettings(Settings):
         return self.row_is == "return"
 
 
-AnySettings = TypeVar("AnySettings", bound=Settings)
-
-
-def validate(kind: type[AnySettings], given: dict[str, Any]) -> AnySettings:
+def validate[AnySettings: Settings](kind: type[AnySettings], given: dict[str, Any]) -> AnySettings:
     try:
         return kind(**given)
     except ValidationError as error:

@@ -50,15 +50,29 @@ def use_as_a_new_user(environment, job):
     assert files_below(environment) == before
 
 
+def dbt_version(environment):
+    script = "import dbt.version; print(dbt.version.__version__)"
+    return run(environment / "bin/python", "-c", script, cwd=environment).strip()
+
+
+@pytest.mark.slow
+def test_a_later_dbt_core_is_kept_without_its_parser(tmp_path, artifacts):
+    (tmp_path / "excludes.txt").write_text("dbt-core-experimental-parser")
+    run("uv", "venv", "--python", sys.executable, ".venv", cwd=tmp_path)
+    install = ("uv", "pip", "install", "--python", ".venv/bin/python", "--excludes", "excludes.txt")
+    run(*install, "dbt-core==1.12.5", cwd=tmp_path, PYTHONPATH="")
+    run(*install, REPOSITORY, cwd=tmp_path, PYTHONPATH="")
+    assert dbt_version(tmp_path / ".venv") == "1.12.5"
+    use_as_a_new_user(tmp_path / ".venv", Job(tmp_path / "job", artifacts))
+
+
 @pytest.mark.slow
 def test_plain_pip_installs_a_wheel_and_a_git_url(tmp_path, artifacts):
     run("uv", "build", "--out-dir", tmp_path / "dist", cwd=REPOSITORY)
-    run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
+    run("uv", "venv", "--seed", "--python", "3.15", "venv", cwd=tmp_path)
     pip = (tmp_path / "venv/bin/pip", "install", "--quiet", "--no-compile")
     run(*pip, *(tmp_path / "dist").glob("*.whl"), cwd=tmp_path, PYTHONPATH="")
-    assert run(
-        tmp_path / "venv/bin/python", "-c", "import dbt.version as v; print(v.__version__)", cwd=tmp_path
-    ).startswith("1.12")
+    assert dbt_version(tmp_path / "venv") == "1.12.0"
     use_as_a_new_user(tmp_path / "venv", Job(tmp_path / "from_wheel", artifacts))
     run(*pip, "--force-reinstall", "--no-deps", f"git+{REPOSITORY.as_uri()}", cwd=tmp_path, PYTHONPATH="")
     use_as_a_new_user(tmp_path / "venv", Job(tmp_path / "from_git", artifacts))

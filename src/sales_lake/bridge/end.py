@@ -121,11 +121,11 @@ def tell_frozen_changes(context: Context) -> None:
     if not changes:
         return
     days, excesses, moves, *_ = zip(*changes, strict=True)
-    excess = sum(excesses)
+    excess = sum(excesses, Decimal())
     message = (
         f"The lake now gives other figures for {len(days)} frozen day(s): {some_days(days)}. On them the marts have "
         f"{money(context, abs(excess))} {'less' if excess < 0 else 'more'} net revenue than the lake"
-        f"{moved(context, sum(moves))}. The table frozen_changes shows both."
+        f"{moved(context, sum(moves, Decimal()))}. The table frozen_changes shows both."
     )
     if is_news:
         context.warn(message)

@@ -20,7 +20,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-TESTED_RELEASES = {"dbt-core": ("1.11.", "1.12."), "dbt-common": ("1.39.",)}
+TESTED_RELEASES = {"dbt-core": ("1.12.",), "dbt-common": ("1.39.",)}
 QUERY_START = re.compile(
     r"(?:\s|--[^\n]*|/\*.*?\*/)*+(?:(with\s+recursive|with)\b|(?=select\b))", re.DOTALL | re.IGNORECASE
 )

@@ -47,7 +47,7 @@ class Insert(NamedTuple):
     files: tuple[PlannedFile, ...]
 
 
-def run_scans(scans: "Sequence[Scan]", refresh: bool, say: Callable[[str], None]) -> int:
+def run_scans(scans: Sequence[Scan], refresh: bool, say: Callable[[str], None]) -> int:
     """Takes one scan for each source, all of one model, and returns the number of files that they read."""
     first = scans[0]
     state = first.state

@@ -50,7 +50,7 @@ class Scope:
         found = [columns for alias, columns in self.tables if alias == table.lower()]
         return found[0] if len(found) == 1 else [UNKNOWN]
 
-    def without_keys(self) -> "Scope":
+    def without_keys(self) -> Scope:
         tables = [(alias, without_keys(columns)) for alias, columns in self.tables]
         return Scope(without_keys(self.columns), tables, self.is_sliced)
 

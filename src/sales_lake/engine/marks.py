@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 from pydantic import TypeAdapter
 
 from sales_lake.sql import Session
-
-Fact = TypeVar("Fact")
 
 
 class Tables(Protocol):
@@ -17,7 +15,7 @@ class Tables(Protocol):
     def __getitem__(self, table: str) -> str: ...
 
 
-class Mark(Generic[Fact]):
+class Mark[Fact]:
     """A kind may have one fact, or one for each subject, such as a model. They are JSON in the table `marks`."""
 
     def __init__(self, kind: str, type: type[Fact], default: Callable[[], Fact] | None = None) -> None:

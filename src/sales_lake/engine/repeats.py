@@ -86,7 +86,7 @@ class Repeats:
         copies = defaultdict(list)
         for path, location, delivery in suspects:
             with self.lake.storage.open(location) as file:
-                copies[delivery, hashlib.file_digest(file, "sha256").digest()].append(path)  # type: ignore[arg-type]
+                copies[delivery, hashlib.file_digest(file, "sha256").digest()].append(path)  # type: ignore[call-overload]
         return [(paths[0], paths[-1], None, None, True) for paths in copies.values() if len(paths) > 1]
 
     def repeated_rows(self, is_new: str) -> list[Repeat]:
@@ -111,7 +111,8 @@ class Repeats:
         suspects = f"select unnest({[row[0] for row in sampled]}) as version_id"
         near &= set(session.column(self.sharing_a_day(suspects)))
         most = f"repeated_rows > row_count / 2 and repeated_rows >= {LEAST_REPEATS}"
-        return [(*row[1:], False) for row in self.shares(self.rows_of(near), "id is not null", most)]
+        found = self.shares(self.rows_of(near), "id is not null", most)
+        return [(path, other, repeated, count, False) for _, path, other, repeated, count in found]
 
     def sharing_a_day(self, versions: str) -> str:
         days = f"select day from {self.days} where version_id in ({versions})"

@@ -87,7 +87,7 @@ class Star:
     def columns(self) -> dict[str, tuple[str, str]]:
         """Each role's expression, and what is in doubt about it."""
         found = {role: each[0] for role in NAMES if (each := self.find(role))}
-        columns = {
+        columns: dict[str, tuple[str, str]] = {
             role: (found[role], "") for role in ("order_id", "order_date", "category", "country") if role in found
         }
         for role in ("order_id", "category", "country"):

@@ -40,7 +40,7 @@ class Mart:
         return f"{self.name}.parquet"
 
 
-def check_exports(connection: duckdb.DuckDBPyConnection, folder: str, build: Build, s3: "S3FileSystem | None") -> None:
+def check_exports(connection: duckdb.DuckDBPyConnection, folder: str, build: Build, s3: S3FileSystem | None) -> None:
     """Refuses a folder that is not this build's to write, before any work is done."""
     exports = Exports(connection, folder, build, s3)
     with exports.folder.explained():
@@ -48,7 +48,7 @@ def check_exports(connection: duckdb.DuckDBPyConnection, folder: str, build: Bui
 
 
 def write_exports(
-    connection: duckdb.DuckDBPyConnection, folder: str, marts: list[Mart], build: Build, s3: "S3FileSystem | None"
+    connection: duckdb.DuckDBPyConnection, folder: str, marts: list[Mart], build: Build, s3: S3FileSystem | None
 ) -> list[str]:
     """Returns the names of the marts that were written."""
     exports = Exports(connection, folder, build, s3)
@@ -66,7 +66,7 @@ def write_exports(
 
 class Exports:
     def __init__(
-        self, connection: duckdb.DuckDBPyConnection, location: str, build: Build, s3: "S3FileSystem | None"
+        self, connection: duckdb.DuckDBPyConnection, location: str, build: Build, s3: S3FileSystem | None
     ) -> None:
         self.connection, self.location, self.build = connection, location.rstrip("/"), build
         self.folder: Folder

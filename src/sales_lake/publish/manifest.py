@@ -40,7 +40,7 @@ def read_contents(folder: Folder, location: str) -> Contents:
     try:
         manifest = json.loads(folder.read(MANIFEST))
         return Contents(etags, Owner(**manifest["owner"]), manifest["files"])
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise Refusal(f"{location}/{MANIFEST} is damaged. If these exports are this lake's, delete it.") from None
 
 

@@ -76,13 +76,13 @@ class Batch:
     def has_blocks(self) -> bool:
         return bool(self.files) and self.files[0].has_blocks and not self.wants_rows
 
-    def in_blocks(self) -> "Batch":
+    def in_blocks(self) -> Batch:
         return self.only(file._replace(file_id=-file.file_id) for file in self.files)
 
-    def in_rows(self) -> "Batch":
+    def in_rows(self) -> Batch:
         return replace(self, wants_rows=True)
 
-    def only(self, files: Iterable[PlannedFile]) -> "Batch":
+    def only(self, files: Iterable[PlannedFile]) -> Batch:
         return replace(self, files=tuple(files))
 
     @property

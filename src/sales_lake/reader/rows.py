@@ -33,7 +33,7 @@ def stored_use(lookup: str, column: str, types: dict[str, str]) -> Value:
     return NULL if types[column] == NULL.type else Value(f"lookup_{lookup}.{column}", types[column])
 
 
-def mixed_fields(readers: "list[Reader]") -> set[str]:
+def mixed_fields(readers: list[Reader]) -> set[str]:
     """The fields whose type differs among batches that are read as one."""
     types = defaultdict(set)
     for reader in readers:

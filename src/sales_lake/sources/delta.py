@@ -29,7 +29,7 @@ TYPES = {
 Field = dict[str, Any]
 
 
-def read_delta(root: str, s3: "ListedS3 | None") -> Table:
+def read_delta(root: str, s3: ListedS3 | None) -> Table:
     try:
         table = DeltaTable(root, storage_options=storage_options(s3) if s3 else None)
         fields = json.loads(table.schema().to_json())["fields"]
@@ -90,7 +90,7 @@ def fields_within(kind: str | dict[str, Any]) -> Iterator[Field]:
             yield from fields_within(kind.get(part, ""))
 
 
-def storage_options(s3: "ListedS3") -> dict[str, str]:
+def storage_options(s3: ListedS3) -> dict[str, str]:
     """deltalake has an S3 client of its own. It gets the endpoint and the keys that s3fs found."""
     from fsspec.asyn import sync
 

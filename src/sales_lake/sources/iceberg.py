@@ -36,7 +36,7 @@ def read_iceberg(url: str, setting: str) -> Table:
         properties = dict(Config().get_catalog_config(catalog_name.lower()) or {})
         with load_catalog(catalog_name, **properties) as catalog:
             return describe(catalog.load_table(name), url)
-    except (NoSuchTableError, NoSuchNamespaceError):
+    except NoSuchTableError, NoSuchNamespaceError:
         raise Refusal(f'The Iceberg catalog "{catalog_name}" has no table {name}. Check {setting}.') from None
     except Refusal:
         raise

@@ -27,10 +27,10 @@ EPOCH = datetime.fromtimestamp(0, UTC)
 
 Details = dict[str, Any]
 
-by_name: "WeakValueDictionary[str, ListedS3]" = WeakValueDictionary()
+by_name: WeakValueDictionary[str, ListedS3] = WeakValueDictionary()
 
 
-def attach(connection: duckdb.DuckDBPyConnection) -> "ListedS3":
+def attach(connection: duckdb.DuckDBPyConnection) -> ListedS3:
     """The filesystem of the connection's database. There is only one, so that DuckDB reads what was listed."""
     for name in connection.list_filesystems():
         if name in by_name:
@@ -225,12 +225,10 @@ class ListedFile(AbstractBufferedFile):  # type: ignore[misc]
 
     def _fetch_range(self, start: int, end: int) -> bytes:
         tail_start = max(0, self.size - TAIL_BYTES)
-        data: bytes
         if start < tail_start:
-            data = self.fs.fetch(self.path, start, end)
-        else:
-            data = self.fs.cached_tail(self.path, self.details.get("ETag"))[start - tail_start : end - tail_start]
-        return data
+            return bytes(self.fs.fetch(self.path, start, end))
+        tail: bytes = self.fs.cached_tail(self.path, self.details.get("ETag"))
+        return tail[start - tail_start : end - tail_start]
 
 
 class SharedFile(ListedFile):

@@ -31,7 +31,7 @@ class Storage:
         """Lets DuckDB read and write at `url`."""
         self.s3_for(url)
 
-    def s3_for(self, url: str) -> "ListedS3 | None":
+    def s3_for(self, url: str) -> ListedS3 | None:
         if not url.startswith("s3://"):
             return None
         if self.s3 is None:

@@ -37,7 +37,7 @@ def location_of(uri: str) -> str:
     return location
 
 
-def find_files(table: Table, s3_for: "Callable[[str], ListedS3 | None]") -> list[File]:
+def find_files(table: Table, s3_for: Callable[[str], ListedS3 | None]) -> list[File]:
     """Sizes and times come from the storage, since a table's own record of them changes with its upkeep."""
     sizes_by_folder: dict[str, dict[str, int]] = defaultdict(dict)
     for file in table.files:

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from sales_lake.errors import Refusal
@@ -21,12 +21,8 @@ BATCH = re.compile(r"(\d+)(\.compact)?")
 MARKER = re.compile(r"_(started|committed)_(?:vacuum)?(\d+)")
 JOB_IN_NAME = re.compile(r"tid-(\d+)-")
 
-Parsed = TypeVar("Parsed")
 
-
-def uncommitted(
-    storage: "Storage", root: str, found: list[File], subfolders: list[str], excluded: set[str]
-) -> set[str]:
+def uncommitted(storage: Storage, root: str, found: list[File], subfolders: list[str], excluded: set[str]) -> set[str]:
     """The paths to ignore. `subfolders` show a stream's log while it is still empty."""
     streams = {each.removesuffix(f"{STREAM_LOG}/"): list[File]() for each in subfolders if is_stream_log(each)}
     markers = defaultdict(list)
@@ -63,12 +59,12 @@ def is_stream_log(folder: str) -> bool:
     return f"/{folder}".endswith(f"/{STREAM_LOG}/")
 
 
-def read_all(storage: "Storage", files: list[File], parse: Callable[[bytes], Parsed]) -> list[Parsed]:
+def read_all[Parsed](storage: Storage, files: list[File], parse: Callable[[bytes], Parsed]) -> list[Parsed]:
     def read(file: File) -> Parsed:
         with storage.open(file.location) as stream:
             try:
                 return parse(stream.read())
-            except (ValueError, KeyError, TypeError):
+            except ValueError, KeyError, TypeError:
                 raise Refusal(
                     f"Cannot understand {file.location}, which says what its writer committed. Build again when "
                     "the writer has finished, or restore the file."
@@ -78,7 +74,7 @@ def read_all(storage: "Storage", files: list[File], parse: Callable[[bytes], Par
         return list(pool.map(read, files))
 
 
-def left_by_stream(storage: "Storage", log: list[File], paths: dict[str, str]) -> list[str]:
+def left_by_stream(storage: Storage, log: list[File], paths: dict[str, str]) -> list[str]:
     """Spark's Structured Streaming. `paths` maps each path from the stream's folder to the path in the source."""
     if not paths:
         return []
@@ -109,7 +105,7 @@ def stream_entries(text: bytes) -> list[list[str]]:
     return [unquote(entry["path"]).split("/") for entry in map(json.loads, lines) if entry.get("action") != "delete"]
 
 
-def left_by_databricks(storage: "Storage", markers: dict[str, list[File]], paths: list[str]) -> Iterator[str]:
+def left_by_databricks(storage: Storage, markers: dict[str, list[File]], paths: list[str]) -> Iterator[str]:
     """As Databricks reads a folder. A part's name holds its job's number. The part counts if no marker of that job
     is left, since VACUUM clears old ones, or if the job's commit adds it. A later commit may remove it."""
     in_use = {split(path)[0] for path in paths}

@@ -38,7 +38,7 @@ def open_catalog(name: str, database: str) -> Iterator[Catalog]:
     try:
         with load_catalog(name, **properties) as catalog:
             yield catalog
-    except (Refusal, duckdb.Error):
+    except Refusal, duckdb.Error:
         raise
     except Exception as error:  # Each kind of catalog raises its own client's errors.
         reason = redacted(str(error), properties)

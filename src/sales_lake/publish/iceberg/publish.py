@@ -75,7 +75,7 @@ def publish_marts(
 def explained(identifier: str) -> Iterator[None]:
     try:
         yield
-    except (CommitFailedException, TableAlreadyExistsError):
+    except CommitFailedException, TableAlreadyExistsError:
         raise Refusal(
             f"Another writer changed the Iceberg table {identifier} during this build. "
             "Make sure that only one job publishes there, and build again."
