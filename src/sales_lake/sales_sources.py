@@ -26,8 +26,10 @@ def sources_of(settings: Settings) -> list[SourceSettings]:
 def source_of(name: str, own: dict[str, Any], shared: dict[str, Any]) -> SourceSettings:
     zone = own.get("timezone", shared["timezone"])
     given = own | shared | {"name": name, "is_named": True, "local_zone": None if zone == shared["timezone"] else zone}
-    with naming(name):
+    try:
         return validate(SourceSettings, given)
+    except Refusal as refusal:
+        raise named(name, refusal) from None
 
 
 def combined(top: Settings) -> Settings:
@@ -97,20 +99,20 @@ def check_together(sources: list[SourceSettings], top: Settings) -> None:
                 )
 
 
-@contextmanager
-def naming(name: str) -> Iterator[None]:
-    try:
-        yield
-    except Refusal as refusal:
-        message = SETTING.sub(rf"sales_sources.{name}.\1", str(refusal))
-        raise Refusal(f"In the source {name}: {message}") from None
+def named(name: str, refusal: Refusal) -> Refusal:
+    start = f"In the source {name}: "
+    message = SETTING.sub(rf"sales_sources.{name}.\1", str(refusal).removeprefix(start))
+    return Refusal(start + message)
+
+
+def in_source(settings: SourceSettings, refusal: Refusal) -> Refusal:
+    """It says which source it is about, and where its settings are."""
+    return named(settings.name, refusal) if settings.is_named else refusal
 
 
 @contextmanager
 def naming_source(settings: SourceSettings) -> Iterator[None]:
-    """A refusal then says which source it is about, and where its settings are."""
-    if settings.is_named:
-        with naming(settings.name):
-            yield
-    else:
+    try:
         yield
+    except Refusal as refusal:
+        raise in_source(settings, refusal) from None

@@ -41,6 +41,7 @@ AS_IF_LARGE = {
     "lake.LARGE_LOOKUP_ROWS": 0,
     "by_file.ROWS_FOR_A_THREAD": 8,
     "by_file.ROWS_FOR_A_QUERY": 10,
+    "commits.COMMIT_FILES": 3,
     "by_period.LARGE_ROWS": 0,
     "by_key.KEYS_AT_ONCE": 8,
     "blocks.SHIFT": 3,

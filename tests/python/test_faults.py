@@ -68,7 +68,8 @@ def test_ctrl_c_and_a_truncated_template_cache_leave_no_trace(behind):
     assert outcome.success and behind.gross == 3, outcome.gist
 
 
-def test_a_long_load_logs_progress_and_resumes(job):
+def test_a_long_load_logs_progress_and_resumes(job, monkeypatch):
+    monkeypatch.setattr("sales_lake.engine.commits.COMMIT_FILES", 2)
     for number in range(4):
         job.write(f"{number}.parquet", [order("1", **{f"column_{number}": 1})])
     job.settings["row_is"] = "order"

@@ -1,11 +1,9 @@
 """Runs models' SELECTs over the files that they have not read yet, and deletes the rows of files that are gone.
 
 A scan fills the table of its own model, and those of the models that are `read_with` it, in one pass over each file.
-Each batch commits with its record, so a long load resumes.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -14,6 +12,7 @@ import duckdb
 
 from sales_lake.engine.blame import blame
 from sales_lake.engine.blocks import suits_blocks
+from sales_lake.engine.commits import Commits, Insert
 from sales_lake.engine.fingerprints import Project
 from sales_lake.engine.lake import Lake
 from sales_lake.engine.marks import Mark
@@ -22,9 +21,9 @@ from sales_lake.engine.scan_sql import Inserts, RowFilter, ScanSql, insert
 from sales_lake.engine.state import stable_id
 from sales_lake.errors import Refusal
 from sales_lake.reader.batches import Batch, PlannedFile, in_batches, in_parts
-from sales_lake.sales_sources import naming_source
+from sales_lake.sales_sources import in_source, naming_source
 from sales_lake.sources import File
-from sales_lake.sql import Session, digest, name, text
+from sales_lake.sql import Session, digest, text
 
 # A file of this many rows for each thread is worth a query of its own.
 ROWS_FOR_A_THREAD = 500_000
@@ -40,11 +39,6 @@ FITTED = Mark("scanned", str)
 class Output(NamedTuple):
     sql: ScanSql
     readings: Readings
-
-
-class Insert(NamedTuple):
-    statement: str
-    files: tuple[PlannedFile, ...]
 
 
 def run_scans(scans: Sequence[Scan], refresh: bool, say: Callable[[str], None]) -> int:
@@ -69,10 +63,12 @@ def run_scans(scans: Sequence[Scan], refresh: bool, say: Callable[[str], None]) 
             with naming_source(scan.lake.settings):
                 scan.fit_tables()
         FITTED.set(state, logic, first.model.id)
-    count = 0
+    count = sum(len(scan.unread) for scan in scans)
+    commits = Commits(first.lake, first.model.name, count, say)
     for scan in scans:
-        with naming_source(scan.lake.settings):
-            count += scan.read_new(say)
+        for inserts in scan.read_new(commits):
+            commits.add(inserts)
+    commits.flush()
     return count
 
 
@@ -85,28 +81,23 @@ class Scan:
         self.lake = lake
         self.state = lake.state
         self.session = lake.session
-        self.database = self.session.database()
         self.outputs = outputs
         self.own = outputs[0]
         self.model = self.own.sql.model
         self.active = [each for each in outputs if each.readings.config.is_on(lake.mapping.fields)]
         self.is_batched = all(each.sql.analysis.is_batched for each in self.active)
 
-    def read_new(self, say: Callable[[str], None]) -> int:
-        """Returns the number of files that it read."""
-        title = f"{self.model.name}, {self.lake.name}" if self.lake.settings.is_named else self.model.name
-        files = self.unread
-        for output in self.active[1:]:
-            # Its table or its parts were lost, while the others kept theirs.
-            lacking = f"from {self.own.readings.recorded} and is_current and not {self.is_in(output)}"
-            for _ in self.read_files(self.planned(lacking), [output]):
-                say(f"{output.sql.model.name}: read some files again")
-        done = 0
-        for count in self.read_files(files, self.active):
-            done += count
-            if count < len(files):
-                say(f"{title}: read {done:,} of {len(files):,} files")
-        return len(files)
+    def read_new(self, commits: Commits) -> Iterator[list[Insert]]:
+        """Yields the inserts of each batch."""
+        with naming_source(self.lake.settings):
+            for output in self.active[1:]:
+                # Its table or its parts were lost, while the others kept theirs.
+                lacking = self.planned(f"from {self.own.readings.recorded} and is_current and not {self.is_in(output)}")
+                if lacking:
+                    commits.say(f"{output.sql.model.name}: reading some files again")
+                    commits.total += len(lacking)
+                    yield from self.read_files(lacking, [output], commits)
+            yield from self.read_files(self.unread, self.active, commits)
 
     @cached_property
     def unread(self) -> list[PlannedFile]:
@@ -143,53 +134,39 @@ class Scan:
     def planned(self, readings: str) -> list[PlannedFile]:
         return self.lake.listings.planned(f"from ({readings}) join ({self.lake.files}) using (version_id)")
 
-    def read_files(self, files: list[PlannedFile], outputs: Sequence[Output]) -> Iterator[int]:
-        """Yields the number of files in each commit."""
+    def read_files(
+        self, files: list[PlannedFile], outputs: Sequence[Output], commits: Commits
+    ) -> Iterator[list[Insert]]:
         if empty := [file for file in files if file.row_count == 0]:
             with self.session.transaction():
-                self.record(self.session, empty, outputs)
-            yield len(empty)
-        yield from self.read_rows([file for file in files if file.row_count != 0], outputs)
+                self.record(outputs, self.session, empty)
+            commits.count(len(empty))
+        if filled := [file for file in files if file.row_count != 0]:
+            yield from self.read_rows(filled, outputs, commits)
 
-    def read_rows(self, files: list[PlannedFile], outputs: Sequence[Output]) -> Iterator[int]:
-        if not files:
-            return
-        inserts = Inserts(self.lake, {readings.stored.relation: sql for sql, readings in outputs})
+    def read_rows(
+        self, files: list[PlannedFile], outputs: Sequence[Output], commits: Commits
+    ) -> Iterator[list[Insert]]:
+        statements = Inserts(self.lake, {readings.stored.relation: sql for sql, readings in outputs})
         may_use_blocks = outputs[0] is self.own and any(each.readings.config.blocks_of for each in outputs)
+        record = partial(self.record, outputs)
         for batch in in_batches(files):
             with self.blaming(batch):
                 if not self.own.sql.is_raw:
                     self.lake.check(batch)
                 in_blocks = may_use_blocks and suits_blocks(self.lake, batch)
-                self.read(batch.in_blocks() if in_blocks else batch, outputs, inserts)
-            yield len(batch.files)
+                parts = list(self.parts(batch.in_blocks() if in_blocks else batch))
+                for sql, readings in outputs:
+                    readings.fit(sql.query(parts[0]))
+                inserts = [
+                    Insert(statements.statement(part), part, self.can_run_beside(part), record, self.blame)
+                    for part in parts
+                ]
+            yield inserts
 
-    def read(self, batch: Batch, outputs: Sequence[Output], inserts: Inserts) -> None:
-        parts = list(self.parts(batch))
-        for sql, readings in outputs:
-            readings.fit(sql.query(parts[0]))
-        work = [Insert(inserts.statement(part), part.files) for part in parts]
-        two_fit = all(sum(file.row_count or 0 for file in part.files) <= self.rows_that_fit for part in parts)
-        # A user's model may read temporary tables of its own connection.
-        if self.own.sql.is_raw or len(work) == 1 or not two_fit:
-            self.insert(self.session, outputs, work)
-            return
-        # Two at a time, so that one is planned while the other is read.
-        with ThreadPoolExecutor(2) as pool:
-            list(pool.map(partial(self.insert_beside, outputs), (work[::2], work[1::2])))
-
-    def insert(self, session: Session, outputs: Sequence[Output], work: list[Insert]) -> None:
-        with session.transaction():
-            for each in work:
-                session.run(each.statement)
-            self.record(session, [file for each in work for file in each.files], outputs)
-
-    def insert_beside(self, outputs: Sequence[Output], work: list[Insert]) -> None:
-        with self.lake.storage.connection.cursor() as cursor:
-            session = Session(cursor)
-            session.run(f"use {name(self.database)}")
-            session.run(f"set session timezone = {text(self.lake.settings.timezone)}")
-            self.insert(session, outputs, work)
+    def can_run_beside(self, part: Batch) -> bool:
+        """A user's model may read temporary tables of its own connection."""
+        return not self.own.sql.is_raw and sum(file.likely_rows for file in part.files) <= self.rows_that_fit
 
     def parts(self, batch: Batch, threads: int = 0) -> Iterator[Batch]:
         """A large file is read alone, which makes its id and its day constants. With no proof, every file is."""
@@ -210,7 +187,7 @@ class Scan:
                     self.session.run(insert(output.readings.stored.relation, output.sql.query(part, only)))
             self.refuse_changed(batch.files)
 
-    def record(self, session: Session, files: list[PlannedFile], outputs: Sequence[Output]) -> None:
+    def record(self, outputs: Sequence[Output], session: Session, files: Sequence[PlannedFile]) -> None:
         self.refuse_changed(files)
         for output in outputs:
             output.readings.record(session, files)
@@ -218,7 +195,8 @@ class Scan:
     def refuse_changed(self, files: Sequence[PlannedFile]) -> None:
         listed = [File(file.path, file.location, file.size_bytes, file.modified_us, "data") for file in files]
         if not self.lake.is_table and (changed := self.lake.storage.changed(listed)):
-            raise Refusal(f"{changed.path} changed or vanished during the build. Run `dbt build` again.")
+            refusal = Refusal(f"{changed.path} changed or vanished during the build. Run `dbt build` again.")
+            raise in_source(self.lake.settings, refusal)
 
     @contextmanager
     def blaming(self, batch: Batch) -> Iterator[None]:
@@ -231,7 +209,7 @@ class Scan:
 
     def blame(self, batch: Batch, error: duckdb.Error) -> Refusal:
         self.refuse_changed(batch.files)
-        return blame(self.model.name, batch, error, self.try_reading)
+        return in_source(self.lake.settings, blame(self.model.name, batch, error, self.try_reading))
 
     def try_reading(self, batch: Batch) -> None:
         for sql, _ in self.active:

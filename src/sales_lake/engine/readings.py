@@ -5,6 +5,8 @@ nothing that the gate accepted is ever overwritten. A file whose ids are kept in
 ids are not, so that is a reading of its own, with the same `file_id` but negative.
 """
 
+from collections.abc import Sequence
+
 from sales_lake.engine.configs import ByFile
 from sales_lake.engine.fingerprints import Model, Project
 from sales_lake.reader.batches import PlannedFile
@@ -71,7 +73,7 @@ class Readings:
                 change = f"alter {name(column)} type" if column in present else f"add {name(column)}"
                 session.run(f"alter table {relation} {change} {type}")
 
-    def record(self, session: Session, files: list[PlannedFile]) -> None:
+    def record(self, session: Session, files: Sequence[PlannedFile]) -> None:
         read = values({"file_id": "BIGINT", "version_id": "BIGINT"}, [(it.file_id, it.version_id) for it in files])
         model = text(self.model.id)
         build = text(self.project.build_id)

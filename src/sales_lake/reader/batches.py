@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from sales_lake.sources.csv_files import CsvLayout
 
+BATCH_BYTES = 2**30
+BATCH_FILES = 2000
+
 
 class Column(NamedTuple):
     name: str
@@ -61,6 +64,10 @@ class PlannedFile(NamedTuple):
     def has_blocks(self) -> bool:
         return self.file_id < 0
 
+    @property
+    def likely_rows(self) -> int:
+        return self.row_count or 0
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -109,14 +116,14 @@ def by_shape(files: Iterable[PlannedFile], table: str | None = None) -> list[Bat
     return [Batch(tuple(group), table) for group in groups.values()]
 
 
-def in_batches(files: Iterable[PlannedFile], max_bytes: int = 2**30, max_files: int = 2000) -> Iterator[Batch]:
+def in_batches(files: Iterable[PlannedFile], max_bytes: int = BATCH_BYTES) -> Iterator[Batch]:
     for whole in by_shape(files):
         part: list[PlannedFile] = []
         size = 0
         for file in whole.files:
             part.append(file)
             size += file.size_bytes
-            if size >= max_bytes or len(part) == max_files or file is whole.files[-1]:
+            if size >= max_bytes or len(part) == BATCH_FILES or file is whole.files[-1]:
                 yield Batch(tuple(part))
                 part, size = [], 0
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import duckdb
 
 from sales_lake.engine.by_file import Output, Scan
+from sales_lake.engine.commits import Commits, Insert
 from sales_lake.engine.fingerprints import Project
 from sales_lake.engine.lake import Lake
 from sales_lake.engine.spark.cluster import Cluster
@@ -24,9 +25,11 @@ class SparkScan(Scan):
         super().__init__(project, lake, outputs)
         self.cluster = cluster
 
-    def read_rows(self, files: list[PlannedFile], outputs: Sequence[Output]) -> Iterator[int]:
+    def read_rows(
+        self, files: list[PlannedFile], outputs: Sequence[Output], commits: Commits
+    ) -> Iterator[list[Insert]]:
         # Only a reading that was made on one machine, and has lost a table, can be in blocks.
-        yield from super().read_rows([file for file in files if file.has_blocks], outputs)
+        yield from super().read_rows([file for file in files if file.has_blocks], outputs, commits)
         files = [file for file in files if not file.has_blocks]
         if not files:
             return
@@ -46,8 +49,8 @@ class SparkScan(Scan):
             with self.session.transaction():
                 for output, result in zip(computed, results, strict=True):
                     self.keep(output, result)
-                self.record(self.session, read, outputs)
-            yield len(read)
+                self.record(outputs, self.session, read)
+            commits.count(len(read))
 
     def prepare(self, files: list[PlannedFile], outputs: Sequence[Output]) -> Job:
         for shape in by_shape(files):
