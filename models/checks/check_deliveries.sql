@@ -5,7 +5,7 @@ with files as (
 ),
 
 repeats as (
-    select * from {{ source('state', 'repeats') }}
+    select * from {{ source('state', 'repeated_orders') }}
 )
 
 (
@@ -17,9 +17,16 @@ repeats as (
                     path || ' and ' || other_path || ' are byte for byte the same, so their sales would count twice.'
                     || ' Delete one, or leave it out with sales_exclude.'
             else
-                repeated_rows || ' of the ' || row_count || ' rows of ' || path || ' repeat rows of other files, such as '
-                || other_path || ', and would count twice. Delete the copy, or wait for a compaction to finish. If files'
-                || ' correct each other, set sales_unique_key and sales_version. If the rows are real, set sales_allow_repeats.'
+                repeated_orders || ' of the ' || all_orders || ' orders of ' || path
+                || if(first_day = last_day, ' on ', ' from ' || first_day || ' to ') || last_day
+                || ' repeat those of other files, such as ' || other_path || ', and would count twice. '
+                || coalesce(
+                    'If each ' || differing_keys[1] || ' has its own orders, map ' || differing_keys[1]
+                    || ' in sales_dimensions, and make it a part of order_id. ',
+                    ''
+                )
+                || 'Delete a copy, or wait for a compaction to finish. If downloads overlap, set sales_unique_key, and if'
+                || ' they correct each other, sales_version too. If the orders are real, set sales_allow_repeats.'
         end as problem
     from repeats
     order by path

@@ -1,9 +1,29 @@
 {%- set settings = sales_lake.settings() %}
 {%- set marts_currency = 'cast(%s as varchar)' % text(settings.currency) %}
 
-with kept as (
+with file_days as (
     select * from {{ ref('sales_lake', 'int_file_days') }}
+),
+
+kept as (
+    select * from file_days
     where is_counted and outcome = 'kept'
+),
+
+files_without_currency as (
+    select version_id from kept
+    group by version_id
+    having count(currency) = 0
+),
+
+-- A file may name its currency only in a row that does not count, such as its summary.
+named_elsewhere as (
+    select
+        file_days.path,
+        file_days.currency
+    from file_days
+    semi join files_without_currency on file_days.version_id = files_without_currency.version_id
+    where file_days.currency is not null
 ),
 
 currencies as (
@@ -11,6 +31,8 @@ currencies as (
         path,
         unnest([currency, case when rows_without_cost < row_count then cost_currency end]) as currency
     from kept
+    union all
+    select * from named_elsewhere
 )
 
 select
@@ -44,6 +66,16 @@ select
 from kept
 where is_listed and {{ marts_currency }} is not null
 having bool_or(lacks_currency) and ({{ settings.rates is not none }} or count(currency) > 0)
+
+union all
+
+select
+    'error',
+    'The sales of ' || min(path) || ' have no currency, and another of its rows names ' || arg_min(currency, path)
+    || '. Map currency in sales_columns, from a folder or the filename, or give each currency a source of its own.'
+from named_elsewhere
+where currency != {{ marts_currency }}
+having count(*) > 0
 
 union all
 

@@ -17,7 +17,7 @@ reasons as (
                 then
                     'Text with a digit is no number, or could be two, so its size is unknown. Mend it, convert it in'
                     || ' sales_columns (as in try_cast(replace(amount::varchar, '','', '''') as decimal(18, 6))),'
-                    || ' or for CSV set the decimal of sales_csv.'
+                    || ' or set the decimal of sales_csv.'
             when 'delete without version'
                 then
                     'A delete has no version, so it is unknown what it deletes. Give sales_version a value for'
@@ -29,7 +29,9 @@ reasons as (
         end as fault,
         case
             when status = 'missing or unreadable date'
-                then 'Dates are ISO, from 1900 to 2199: map others with strptime or to_timestamp.'
+                then
+                    'Dates are ISO, from 1900 to 2199. For others set the date_format of sales_csv (date_format: excel'
+                    || ' for numbers such as 45717), or map them with strptime or to_timestamp.'
             when status != 'discount outside 0 to 1' then ''
             when source in {{ sources_where('has_discount_amount') }}
                 then 'A discount_amount has the sign of its amount: if it is stored with the other, map -discount.'
@@ -53,6 +55,7 @@ files as (
         path,
         sum(row_count) as rows_read,
         coalesce(sum(row_count) filter (where outcome = 'rejected'), 0) as rows_rejected,
+        rows_rejected = sum(row_count) filter (where status != 'total or note') as is_all_rejected,
         sum(absolute_amount) filter (where outcome in ('kept', 'rejected')) as amount_read,
         sum(absolute_amount) filter (where outcome = 'rejected') as amount_rejected
     from lake
@@ -64,7 +67,8 @@ rejections as (
         path as place,
         path,
         rows_rejected,
-        rows_rejected > rows_read * {{ max_share }} as is_too_many,
+        (rows_rejected >= 10 and rows_rejected > rows_read * {{ max_share }})
+        or (rows_rejected >= 5 and is_all_rejected and {{ max_share }} < 1) as is_too_many,
         rows_rejected || ' of ' || rows_read as share
     from files
     union all
@@ -72,7 +76,8 @@ rejections as (
         'the lake{{ of_source("source") }}',
         arg_max(path, (rows_rejected, path)),
         sum(rows_rejected),
-        sum(rows_rejected) > sum(rows_read) * {{ max_share }} or sum(amount_rejected) > sum(amount_read) * {{ max_share }},
+        sum(rows_rejected) >= 10
+        and (sum(rows_rejected) > sum(rows_read) * {{ max_share }} or sum(amount_rejected) > sum(amount_read) * {{ max_share }}),
         sum(rows_rejected) || ' of ' || sum(rows_read)
         || coalesce(
             ', with ' || cast(100 * sum(amount_rejected) / nullif(sum(amount_read), 0) as integer) || '% of the amounts', ''
@@ -106,7 +111,7 @@ union all by name
         worst_reasons.reason
     from rejections
     inner join worst_reasons on rejections.path = worst_reasons.path
-    where rejections.rows_rejected >= 10 and rejections.is_too_many
+    where rejections.is_too_many
     order by rejections.place != rejections.path, rejections.place
     limit 1
 )

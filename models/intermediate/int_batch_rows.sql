@@ -75,11 +75,14 @@ judged as (
                 when version is null then {{ status_code('missing version') }}
                 when is_deleted then {{ status_code('deleted') }}
             {% endif -%}
-            {% if settings.filter or settings.lookups -%}
+            {% if settings.filter or settings.lookups or settings.has_overlaps -%}
                 when not is_included then {{ status_code('filtered') }}
                 when is_waiting then {{ status_code('waiting') }}
                 when lacks_filter_column then {{ status_code('filter on a missing column') }}
                 when is_included is null then {{ status_code('filtered') }}
+            {% endif -%}
+            {% if settings.has_overlaps -%}
+                when key_number is null then {{ status_code('missing key') }}
             {% endif -%}
             when unreadable_number is not null then {{ status_code('unreadable number') }}
             when amount is null then {{ status_code('missing or unreadable amount') }}

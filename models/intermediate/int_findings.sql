@@ -14,6 +14,8 @@ select * from {{ ref('sales_lake', 'check_freeze') }}
 union all by name
 select * from {{ ref('sales_lake', 'check_money') }}
 union all by name
+select * from {{ ref('sales_lake', 'check_notation') }}
+union all by name
 select * from {{ ref('sales_lake', 'check_lookups') }}
 union all by name
 select * from {{ ref('sales_lake', 'check_deliveries') }}

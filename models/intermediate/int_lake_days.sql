@@ -83,6 +83,17 @@ slices as (
     from summaries
     where superseded_rows > 0
     group by file_id, day
+
+    union all by name
+
+    select
+        stg_files.file_id,
+        'total or note' as status,
+        surveys.other_rows as row_count,
+        surveys.other_currency as currency
+    from {{ source('state', 'surveys') }} as surveys
+    inner join {{ ref('sales_lake', 'stg_files') }} as stg_files on surveys.version_id = stg_files.version_id
+    where surveys.other_rows > 0
 )
 
 select
@@ -91,7 +102,7 @@ select
     slices.status,
     case
         when slices.status in ('sale', 'return') then 'kept'
-        when slices.status in ('filtered', 'deleted', 'superseded') then 'filtered'
+        when slices.status in ('filtered', 'deleted', 'superseded', 'total or note') then 'filtered'
         when slices.status = 'waiting' then 'waiting'
         when slices.status is not null then 'rejected'
     end as outcome,

@@ -56,5 +56,9 @@ sources:
         description: One row for each model and version of a file that it has read. Its `file_id` names the result.
       - name: rates
         description: The rows of `sales_rates`.
-      - name: repeats
-        description: One row for each file that repeats another's bytes or rows.
+      - name: surveys
+        description: >-
+          One row for each file whose text has something to check: how it writes numbers, its currency symbols, its
+          rows of totals and notes, or an encoding other than UTF-8.
+      - name: repeated_orders
+        description: One row for each file that repeats another's bytes or orders.

@@ -141,7 +141,7 @@ def run(options: argparse.Namespace, dbt_flags: list[str]) -> int:
             project.copy_project(options.folder)
             print(f"Copied the project to {options.folder}. Run `dbt build` or `sales-lake build` there.")
         case "inspect":
-            from sales_lake.operations.inspect import inspect
+            from sales_lake.operations.inspection.printout import inspect
 
             print(inspect(options.source, os.environ.get("SALES_CSV")))
         case "lab":

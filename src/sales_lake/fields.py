@@ -56,6 +56,7 @@ class Fields:
 
         usual_discount = "null" if settings.row_is == "return" else "discount_rate"
         discount = columns.get("discount_amount", columns.get("discount_rate", usual_discount))
+        version = str(settings.version) if settings.is_change_feed else "null"
         self.all = [
             mapped("order_date", "time"),
             mapped("order_id", "id"),
@@ -70,7 +71,7 @@ class Fields:
             Field("currency", "currency", (columns["currency"],) if "currency" in columns else ()),
             mapped("cost_currency", "currency", "null"),
             Field("key_id", "id", settings.unique_key or ("null",), "sales_unique_key"),
-            Field("version", "version", (settings.version or "null",), "sales_version"),
+            Field("version", "version", (version,), "sales_version"),
             Field("is_deleted", "condition", (settings.is_deleted or "false",), "sales_is_deleted"),
             Field("is_included", "condition", (settings.filter or "true",), "sales_filter"),
         ]

@@ -50,6 +50,7 @@ def combined(top: Settings) -> Settings:
             "measures": {name: measure for it in sources for name, measure in it.measures.items()},
             "row_is": "line" if any(source.row_is == "line" for source in sources) else "order",
             "unique_key": feeds[0].unique_key if feeds else (),
+            "version": feeds[0].version if feeds else None,
         }
     )
 

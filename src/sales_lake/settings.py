@@ -25,12 +25,12 @@ WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", 
 SHAPING = (
     *("columns", "dimensions", "measures", "lookups", "optional_columns", "unique_key", "version", "is_deleted"),
     *("filter", "row_is", "amount_is", "currency", "rates", "csv", "exclude", "timezone", "freeze_before"),
-    *("sources", "shared_customers"),
+    *("sources", "shared_customers", "sheet"),
 )
 # What an entry of sales_sources takes.
 SOURCE_KEYS = (
     *("source", "ci_source", "exclude", "csv", "columns", "dimensions", "measures", "optional_columns", "filter"),
-    *("row_is", "amount_is", "timezone", "unique_key", "version", "is_deleted", "lookups"),
+    *("row_is", "amount_is", "timezone", "unique_key", "version", "is_deleted", "lookups", "sheet"),
 )
 # The name of the source that sales_source gives.
 ONLY_SOURCE = "sales"
@@ -123,11 +123,41 @@ class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True, defer_build=True)
 
 
+def one_or_more(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def known_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise ValueError(f"Python knows no encoding {name}") from None
+    return name
+
+
+Character = Annotated[str, Field(min_length=1, max_length=1)]
+ColumnName = Annotated[str, AfterValidator(lambda name: name.strip('"').lower())]
+# YAML takes a bare NULL for no value.
+NullWord = Annotated[str, BeforeValidator(lambda word: "NULL" if word is None else word)]
+
+
 class Csv(Frozen):
-    delimiter: str | None = None
+    delimiter: Character | None = None
     decimal: Literal[".", ","] | None = None
-    date_format: str | None = None
-    encoding: str | None = None
+    date_format: Annotated[tuple[str, ...] | None, BeforeValidator(one_or_more)] = None
+    encoding: Annotated[str, AfterValidator(known_encoding)] | None = None
+    quote: Annotated[str, Field(max_length=1)] | None = None
+    escape: Character | None = None
+    nulls: Annotated[tuple[NullWord, ...] | None, BeforeValidator(one_or_more)] = None
+    fill_down: Annotated[tuple[ColumnName, ...], BeforeValidator(as_list)] | None = None
+
+    @property
+    def quote_mark(self) -> str:
+        return '"' if self.quote is None else self.quote
+
+    @property
+    def escape_mark(self) -> str:
+        return self.quote_mark and (self.escape or self.quote_mark)
 
 
 class SideTable(Frozen):
@@ -135,6 +165,7 @@ class SideTable(Frozen):
     ci_source: Place | None = None
     exclude: str | None = None
     csv: Csv = Field(default_factory=Csv)
+    sheet: str | None = None
 
 
 class Lookup(SideTable):
@@ -182,6 +213,7 @@ class Settings(Frozen):
     export: Place | None = Field(None, description="a local path or s3://bucket/prefix")
     exclude: str | None = Field(None, description="a regular expression")
     csv: Annotated[Csv, Mapped] = Field(default_factory=Csv, description="a mapping")
+    sheet: str | None = Field(None, description="the name of a sheet")
 
     columns: Annotated[dict[str, Sql], Mapped] = Field({}, description=EXPRESSIONS)
     dimensions: Annotated[dict[str, Sql], Mapped] = Field({}, description=EXPRESSIONS)
@@ -237,7 +269,16 @@ class Settings(Frozen):
 
     @property
     def is_change_feed(self) -> bool:
-        return bool(self.unique_key)
+        return bool(self.unique_key) and self.version is not None and not self.is_by_filename
+
+    @property
+    def is_by_filename(self) -> bool:
+        return str(self.version).lower() == "filename"
+
+    @property
+    def has_overlaps(self) -> bool:
+        """Whether its files are downloads, of which several may hold the rows of one key."""
+        return bool(self.unique_key) and not self.is_change_feed
 
     @property
     def has_discount_amount(self) -> bool:
@@ -283,11 +324,13 @@ class Settings(Frozen):
                 self.row_is == "line" and "order_id" in columns and not self.maps("order_id")
             ),
             "sales_columns needs an amount.": "amount" in columns and not self.maps("amount"),
-            "A change feed needs both sales_unique_key and sales_version.": is_feed != (self.version is not None),
-            "sales_is_deleted needs sales_unique_key and sales_version. To leave rows out of a plain lake, use "
-            "sales_filter.": self.is_deleted and not is_feed,
-            "sales_freeze_before cannot be used with a change feed (sales_unique_key): a new version can move an "
-            "order out of a frozen day.": self.freeze_before and is_feed,
+            "sales_version needs sales_unique_key, which says what it is a version of.": (
+                self.version is not None and not self.unique_key
+            ),
+            "sales_is_deleted needs sales_unique_key and a column as sales_version. To leave rows out of a "
+            "plain lake, use sales_filter.": self.is_deleted and not is_feed,
+            "sales_freeze_before cannot be used with a change feed (sales_version): a new version can move an "
+            "order out of a frozen day.": self.freeze_before and self.version is not None,
             "sales_rates needs sales_currency, the currency that the rates convert to.": self.rates
             and not self.currency,
             "With sales_currency, each of sales_measures must say whether to convert it: "

@@ -1,8 +1,7 @@
 """The engine without dbt, on a database in memory."""
 
 import duckdb
-import pyarrow as pa
-import pyarrow.parquet as pq
+from harness import write_file
 
 from sales_lake.engine.lake import Lake
 from sales_lake.engine.lakes import Lakes
@@ -23,29 +22,20 @@ class Direct:
         open_state(self.state)
 
     def write(self, path, rows, **options):
-        file = self.root / path
-        file.parent.mkdir(parents=True, exist_ok=True)
-        if isinstance(rows, str):
-            file.write_text(rows, encoding="utf-8")
-        else:
-            pq.write_table(pa.Table.from_pylist(rows) if isinstance(rows, list) else rows, file, **options)
-        return file
+        return write_file(self.root / path, rows, **options)
 
-    def beside(self, path, text):
+    def beside(self, path, rows):
         """Writes a lookup or the rates, and returns its place."""
-        file = self.folder / path
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(text, encoding="utf-8")
-        return str(file)
+        return str(write_file(self.folder / path, rows))
 
-    def lakes(self, **settings):
+    def lakes(self, may_presume=False, **settings):
         given = {"row_is": "order"} | ({} if "sources" in settings else {"source": str(self.root)}) | settings
         settings = validated(given)
         self.session.run(f"set timezone = {text(settings.timezone)}")
         storage = Storage(self.session.connection)
         sources = sources_of(settings)
         lakes = Lakes([Lake(self.state, storage, Mapping(self.session, each), each.source) for each in sources])
-        lakes.list_sales()
+        lakes.list_sales(may_presume=may_presume)
         lakes.update_side_tables()
         return lakes
 

@@ -35,6 +35,16 @@ MARTS = [
 ]
 
 
+def write_file(file, rows, **options):
+    """Text and bytes are written as they are, and rows or a table as Parquet."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(rows, str | bytes):
+        file.write_bytes(rows.encode() if isinstance(rows, str) else rows)
+    else:
+        pq.write_table(pa.Table.from_pylist(rows) if isinstance(rows, list) else rows, file, **options)
+    return file
+
+
 @dataclass
 class Outcome:
     success: bool
@@ -56,10 +66,7 @@ class Job:
         self.lake.mkdir(parents=True, exist_ok=True)
 
     def write(self, path, rows, **options):
-        file = self.lake / path
-        file.parent.mkdir(parents=True, exist_ok=True)
-        pq.write_table(pa.Table.from_pylist(rows) if isinstance(rows, list) else rows, file, **options)
-        return file
+        return write_file(self.lake / path, rows, **options)
 
     def use_a_small_demo(self):
         """4,000 orders in 40 files, which builds take for the demo lake."""

@@ -110,7 +110,9 @@ class History:
             self.settings["source"] = Iceberg.source
             return Iceberg(self.job.lake, names, monkeypatch)
         is_european = "csv" in self.features and self.random.random() < 0.5
-        self.settings["csv"] = {"decimal": ","} if is_european else None
+        self.settings["csv"] = (
+            {"decimal": "," if is_european else None, "fill_down": []} if "csv" in self.features else None
+        )
         return Folder(self.job.lake, names, is_european)
 
     # What happens to a lake.

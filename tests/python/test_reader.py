@@ -47,7 +47,7 @@ NUMBERS = {
     "12,5": "12.5",
     "1 234,50": "1234.5",
     "1'234.5": "1234.5",
-    "1.234": "1.234",
+    "$12": "12",
     "1,234,567": "1234567",
     "12,34,567.5": "1234567.5",
     "(12.50)": "-12.5",
@@ -58,7 +58,7 @@ NUMBERS = {
 
 
 def test_text_is_read_where_it_can_be_only_one_number(direct):
-    unclear = ["1,234", "$12", "12 EUR", "1.2.3"]
+    unclear = ["1,234", "1.234", "12 EUR", "1.2.3"]
     direct.write("a.parquet", with_column("amount", [*NUMBERS, *unclear, "n/a", ""], pa.string()))
     expected = (
         [(Decimal(each), None) for each in NUMBERS.values()] + [(None, each) for each in unclear] + [(None, None)] * 2
@@ -299,7 +299,6 @@ def test_csv_ids_saved_as_floats_and_a_row_of_totals(direct):
     assert direct.read("coalesce(order_text, order_number::varchar), day") == [
         ("7", day),
         ("7.10", day),
-        ("Total", None),
     ]
 
 

@@ -83,9 +83,7 @@ def test_a_file_that_a_setting_mends(direct, path, rows, words, remedy, amounts)
 # A CSV file, words of its refusal, and the file as the message would have it.
 SAVED_AGAIN = [
     (HEADER + SALE.replace("books", "a, b"), "put quotes around", HEADER + SALE.replace("books", '"a, b"')),
-    ('"Q1" sales\n' + HEADER + SALE, "Mend its quotes", '"""Q1"" sales"\n' + HEADER + SALE),
-    ('\ufeff"a\nb",' + HEADER + "x," + SALE, "Take it out", '\ufeff"a b",' + HEADER + "x," + SALE),
-    (HEADER.replace("\n", "\r") + SALE, "Save it with one kind", HEADER + SALE),
+    (HEADER + SALE.replace("books", '"books'), "Close its quotes", HEADER + SALE.replace("books", '"books"')),
 ]
 
 
@@ -101,8 +99,8 @@ def test_a_csv_file_that_is_saved_again(direct, text, words, mended):
 @pytest.mark.parametrize("title", ["the lookup p", "sales_rates"])
 def test_a_side_tables_refusal_names_its_own_settings(direct, title):
     direct.write("a.parquet", [order(currency="USD")])
-    text = "day,currency,rate,name\n2024-01-05,USD,2,Café\n"
-    Path(direct.beside("side/sales_csv.csv", "")).write_bytes(text.encode("latin-1"))
+    text = "day,currency,rate,name\n2024-01-05,USD,2,\u3001\n"
+    Path(direct.beside("side/sales_csv.csv", "")).write_bytes(text.encode("shift_jis"))
 
     def read(**keys):
         table = {"source": str(direct.folder / "side")} | keys
@@ -112,7 +110,7 @@ def test_a_side_tables_refusal_names_its_own_settings(direct, title):
 
     with pytest.raises(Refusal, match=f"^sales_csv.csv is not utf-8.*`encoding` of csv in {title} "):
         read()
-    assert read(csv={"encoding": "latin-1"}) == [2]
+    assert read(csv={"encoding": "shift_jis"}) == [2]
     direct.beside("side/sales_csv.csv", text)
     direct.beside("side/twice.csv", text.replace("name", "RATE"))
     with pytest.raises(Refusal, match=f"leave it out with exclude in {title}"):
@@ -217,8 +215,8 @@ def test_part_of_a_delta_table(direct):
 
 def test_a_seed_that_is_saved_again(tmp_path):
     file = tmp_path / "tree.csv"
-    file.write_bytes("Café,food\n".encode("cp1252"))
-    with pytest.raises(Refusal, match="Save it as CSV in UTF-8"):
+    file.write_bytes(b"\x81,food\n")
+    with pytest.raises(Refusal, match="Save it as UTF-8"):
         read_seed(file, ["category", "parent"])
     file.write_text("Café,food\n", encoding="utf-8-sig")
     with pytest.raises(Refusal, match="header row with the columns category and parent"):

@@ -13,8 +13,10 @@ import pytest
 from servers import Relay
 
 from sales_lake.errors import Refusal
+from sales_lake.settings import Csv
 from sales_lake.sources import File, Storage, TooManyFiles, absolute, folders
-from sales_lake.sources.csv_files import csv_relation, sniff_csv
+from sales_lake.texts.layouts import Layout
+from sales_lake.texts.relations import strict_rows
 
 on_the_lab = pytest.mark.xdist_group("lab")
 
@@ -87,7 +89,7 @@ def test_a_source_may_be_one_hidden_file(lake):
 
 def test_formats_do_not_mix(disk):
     disk.put("a.csv", "b.TSV.gz", "c.psv", "notes.txt")
-    assert disk.storage.list(disk.root).format == "csv"
+    assert disk.storage.list(disk.root).format == "text"
     disk.put("d.parquet")
     assert disk.refusal().startswith("d.parquet is not CSV")
     assert "a.csv is not Parquet" in disk.refusal(exclude="^[bc]")
@@ -179,7 +181,7 @@ def test_a_whole_second_is_waited_out(disk, waits, monkeypatch, modified, expect
 def test_a_local_listing_imports_no_heavy_package(disk):
     disk.put("a.parquet")
     code = (
-        "import sys, duckdb; from sales_lake.sources import Storage, csv_files;"
+        "import sys, duckdb; from sales_lake.sources import Storage;"
         "Storage(duckdb.connect()).list(sys.argv[1], exclude='b'); print(*sys.modules)"
     )
     modules = subprocess.check_output([sys.executable, "-c", code, disk.root], text=True).split()
@@ -322,6 +324,6 @@ def test_threads_read_a_large_csv_in_turn(bucket, storage):
     rows = 200_000
     bucket.put("a.csv", contents="id,text\n" + "".join(f"{number},{'x' * 300}\n" for number in range(rows)))
     (file,) = storage.list(bucket.root).files
-    relation = csv_relation(f"['{file.location}']", sniff_csv(storage, file, wanted=set()), numbered=False)
+    relation = strict_rows([file.location], Layout(("id", "text"), skip=1), Csv(), (), is_numbered=False)
     found = storage.connection.execute(f"select count(*), sum(c1::int) from {relation}").fetchone()
     assert found == (rows, rows * (rows - 1) // 2)

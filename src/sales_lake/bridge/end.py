@@ -20,6 +20,7 @@ from sales_lake.errors import Refusal
 from sales_lake.sql import digest, text
 
 MOST_DAYS_SHOWN = 5
+MOST_FILES_SHOWN = 5
 # A digest of the frozen changes that a build last warned of.
 TOLD_CHANGES = Mark("frozen changes", str)
 
@@ -59,7 +60,7 @@ def peak_memory_bytes() -> int:
 
 
 def counted_rows(context: Context) -> str:
-    """A CSV file has no footer to state its rows."""
+    """Only the scan has counted those of a CSV file that was presumed regular."""
     if "int_file_days" not in context.run.finished:
         return "0"
     days = context.project.named("int_file_days").relation
@@ -172,6 +173,20 @@ def restated_lines(context: Context) -> list[str]:
     ]
 
 
+def encoding_lines(context: Context) -> list[str]:
+    state = context.state
+    found = context.session.rows(f"""
+        select encoding, count(*), min(path, {MOST_FILES_SHOWN})
+        from {state["surveys"]} join {state["files"]} using (version_id)
+        where encoding is not null group by 1 order by 1
+    """)
+    return [
+        f"Text:    {count:,} file(s) are not UTF-8, and were read as {encoding}: {', '.join(paths)}"
+        + ", and more" * (count > len(paths))
+        for encoding, count, paths in found
+    ]
+
+
 def summarise(context: Context, files_read: int, rows_read: int, seconds: float, threads: int, memory: str) -> None:
     settings, named = context.settings, context.project.named
     ((data_files, other_files, rows, net, first, last),) = context.session.rows(f"""
@@ -195,6 +210,7 @@ def summarise(context: Context, files_read: int, rows_read: int, seconds: float,
         f"Revenue: {money(context, net)} net",
         f"Time:    {seconds:.1f} s with {threads} thread(s) and a memory limit of {memory}",
         f"Results: {context.target['path']}{exports}",
+        *encoding_lines(context),
         *restated_lines(context),
     ]
     summary = MERGED.get(context.state, named("sales_summary").relation)

@@ -110,7 +110,8 @@ class Engine(Materializations):
         newest = []
         for lake in self.lakes.each:
             files = lake.listings.look_at(lake.dataset).files
-            newest.append(max((file.modified_us for file in files if file.kind == "data"), default=0))
+            times = {kind: [file.modified_us for file in files if file.kind == kind] for kind in ("data", "unsure")}
+            newest.append(max(times["data"] or times["unsure"], default=0))
         return min(newest)
 
     @property

@@ -11,6 +11,7 @@ from sales_lake.bridge.context import Context
 from sales_lake.bridge.run import model_of
 from sales_lake.bridge.scans import leave_for_scan, scans_of
 from sales_lake.bridge.start import PROGRESS, Progress, list_lake, set_stage, this_build
+from sales_lake.engine.blame import WronglyPresumed
 from sales_lake.engine.by_file import Scan, run_scans
 from sales_lake.engine.by_key import Ranking
 from sales_lake.engine.by_period import Merge
@@ -96,7 +97,13 @@ class Materializations(Context):
             scans = scans_of(self, sql)
             if not scans[0].own.sql.is_raw:
                 self.prepare_sales(refresh)
-            count = run_scans(scans, refresh, self.say)
+            try:
+                count = run_scans(scans, refresh, self.say)
+            except WronglyPresumed:
+                self.say(f"{self.model.name}: some CSV files need a closer look")
+                self.lakes.stop_presuming(self.earlier("int_gate"))
+                scans = scans_of(self, sql)
+                count = run_scans(scans, refresh, self.say)
             for scan in scans:
                 self.settle_contested_keys(scan)
         return f"{count:,} files" if all(scan.is_batched for scan in scans) else f"{count:,} files, one at a time"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sales_lake.bridge.context import Context
 from sales_lake.bridge.freeze import check_freeze, forget_demo
-from sales_lake.bridge.run import model_of
+from sales_lake.bridge.run import Run, model_of
 from sales_lake.engine.acceptance import ACCEPTANCE
 from sales_lake.engine.marks import Mark
 from sales_lake.engine.migrations import open_state
@@ -32,6 +32,8 @@ class Progress(NamedTuple):
 
 
 PROGRESS = Mark("stage", Progress)
+LAKE_SOURCES = "source.sales_lake.lake."
+OWN_READERS = ("model.sales_lake.int_batch_rows", "model.sales_lake.stg_orders")
 
 
 def start_build(context: Context) -> None:
@@ -62,7 +64,7 @@ def start_build(context: Context) -> None:
             folder = context.export_folder
             check_exports(session.connection, folder, this_build(context), context.run.storage.s3_for(folder))
         parents = (parent for node in nodes if node for parent in node["depends_on"].get("nodes", ()))
-        if any(parent.startswith("source.sales_lake.lake.") for parent in parents):
+        if any(parent.startswith(LAKE_SOURCES) for parent in parents):
             load_missing_seeds(context)
             list_lake(context)
     except Exception:
@@ -148,9 +150,17 @@ def list_lake(context: Context) -> None:
         if context.settings.is_demo:
             write_demo_lake(context.session, context.demo_root, context.demo_orders, context.say)
         set_stage(context, "listed")
-        context.lakes.list_sales(context.jinja["flags"].FULL_REFRESH, context.earlier("int_gate"))
+        refresh = context.jinja["flags"].FULL_REFRESH
+        context.lakes.list_sales(refresh, context.earlier("int_gate"), may_presume=not is_read_by_others(run))
         context.lakes.write_raw_view()
         run.is_listed = True
+
+
+def is_read_by_others(run: Run) -> bool:
+    """Whether a user's own model or test reads the lake's sources, which it may do before the scan."""
+    nodes = (node for id, node in run.graph["nodes"].items() if id not in OWN_READERS)
+    parents = (parent for node in nodes for parent in node["depends_on"].get("nodes", ()))
+    return any(parent.startswith(LAKE_SOURCES) for parent in parents)
 
 
 def set_stage(context: Context, stage: str) -> None:

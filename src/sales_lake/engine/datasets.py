@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from sales_lake.reader.meanings import Meanings
 from sales_lake.settings import ONLY_SOURCE, Csv
 
 
@@ -32,7 +33,8 @@ class Dataset:
     exclude: str | None = None
     csv: Csv = field(default_factory=Csv)
     zone: str = "UTC"
-    wanted: frozenset[str] = frozenset()
+    sheet: str | None = None
+    meanings: Meanings = field(default_factory=Meanings)
     time_column: str | None = None
     id_column: str | None = None
 

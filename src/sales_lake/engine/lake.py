@@ -1,6 +1,6 @@
 """One source of sales, with its lookups: listed, and ready to be read."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
 from itertools import takewhile
@@ -13,6 +13,7 @@ from sales_lake.engine.state import State
 from sales_lake.reader.batches import Batch, PlannedFile, by_shape
 from sales_lake.reader.columns import Columns, Dialect
 from sales_lake.reader.mapping import Mapping
+from sales_lake.reader.meanings import Meanings
 from sales_lake.reader.midnights import Midnights
 from sales_lake.reader.rows import JoinedLookup, Reader, mixed_fields
 from sales_lake.reader.times import INSTANT, NANO_INSTANT
@@ -66,7 +67,8 @@ class Lake:
             settings.exclude,
             settings.csv,
             settings.timezone,
-            wanted=frozenset(self.mapping.own_columns()),
+            settings.sheet,
+            self.mapping.meanings,
             # A footer's unzoned times are taken for those of sales_timezone.
             time_column=None if settings.local_zone else self.mapping.bare_column("order_date"),
             id_column=self.mapping.bare_column("order_id"),
@@ -84,7 +86,7 @@ class Lake:
     def all_planned(self) -> list[PlannedFile]:
         return self.listings.all_planned(self.id)
 
-    def list_sales(self, afresh: bool = False, gate: str | None = None) -> None:
+    def list_sales(self, afresh: bool = False, gate: str | None = None, may_presume: bool = False) -> None:
         """An archived file whose days are all frozen in `gate` counts as expired, so that it is never asked for."""
         listing = self.listings.look_at(self.dataset)
         if gate and self.settings.freeze_before and any(file.is_archived for file in listing.files):
@@ -96,14 +98,12 @@ class Lake:
                 for file in listing.files
             ]
             listing = replace(listing, files=files)
-        self.listings.record(self.dataset, listing, afresh)
+        self.listings.record(self.dataset, listing, afresh, may_presume and not self.settings.has_overlaps)
 
-    def list_side_table(
-        self, id: DatasetId, title: str, table: SideTable, wanted: Iterable[str], afresh: bool
-    ) -> Dialect:
-        dataset = Dataset(id, table.source, title, table.exclude, table.csv, wanted=frozenset(wanted))
+    def list_side_table(self, id: DatasetId, title: str, table: SideTable, meanings: Meanings, afresh: bool) -> Dialect:
+        dataset = Dataset(id, table.source, title, table.exclude, table.csv, sheet=table.sheet, meanings=meanings)
         self.listings.record(dataset, self.listings.look_at(dataset), afresh)
-        return replace(self.dialect_of(id), csv=table.csv, csv_setting=f"csv in {title}")
+        return replace(self.dialect_of(id), csv=table.csv, meanings=meanings, csv_setting=f"csv in {title}")
 
     def dialect_of(self, id: DatasetId) -> Dialect:
         """A table's older files may lack any of its columns."""
@@ -115,6 +115,7 @@ class Lake:
             csv=settings.csv,
             optional=frozenset(column.strip('"').lower() for column in optional),
             local_zone=settings.local_zone if id.source else None,
+            meanings=self.mapping.meanings,
         )
 
     @cached_property
@@ -143,12 +144,14 @@ class Lake:
     def fingerprint(self, is_raw: bool) -> str:
         """All that decides a file's rows, but for the contents of lookups. Stored ids hold DuckDB's hashes."""
         names = self.listed.names_by_id
+        of_text = (self.settings.csv, self.settings.sheet)
         if is_raw:
-            return digest(names, self.settings.csv, self.settings.timezone, self.settings.local_zone)
+            meanings = self.mapping.meanings if self.listed.is_text else None
+            return digest(names, of_text, meanings, self.settings.timezone, self.settings.local_zone)
         used = {id: name for id, name in names.items() if name.lower() in self.mapping.own_columns()}
         loads = [self.loaded(name).load for name in self.settings.lookups]
         canary = self.session.value("select hash('any text that is not very short')")
-        return digest(self.mapping.fingerprint(), used, self.settings.csv, loads, canary)
+        return digest(self.mapping.fingerprint(), used, of_text, loads, canary)
 
     def raw_rows(self, batch: Batch, with_file_id: bool = True) -> str:
         return Columns(self.session, batch, self.dialect).all_columns(with_file_id)

@@ -8,6 +8,7 @@ from itertools import combinations
 from sales_lake.engine.datasets import RATES
 from sales_lake.engine.lake import Lake
 from sales_lake.engine.lookups import StoredLookup
+from sales_lake.engine.overlaps import Overlaps
 from sales_lake.engine.rates import update_rates
 from sales_lake.engine.state import VIEW
 from sales_lake.errors import Refusal
@@ -15,7 +16,7 @@ from sales_lake.reader.rows import mixed_fields
 from sales_lake.sales_sources import naming_source
 from sales_lake.sql import digest
 
-SETTING_OF_THE_SALES = re.compile(r"(?:^|(?<= with )|(?<= and )|(?<= of ))sales_(exclude|csv)\b(?!/|\.\w)")
+SETTING_OF_THE_SALES = re.compile(r"(?:^|(?<= with )|(?<= and )|(?<= of ))sales_(exclude|csv|sheet)\b(?!/|\.\w)")
 
 
 class Lakes:
@@ -25,10 +26,11 @@ class Lakes:
         self.session = lakes[0].session
         self.listings = lakes[0].listings
 
-    def list_sales(self, afresh: bool = False, gate: str | None = None) -> None:
+    def list_sales(self, afresh: bool = False, gate: str | None = None, may_presume: bool = False) -> None:
+        """With `may_presume`, nothing may read a new file before a scan has."""
         for lake in self.each:
             with naming_source(lake.settings):
-                lake.list_sales(afresh, gate)
+                lake.list_sales(afresh, gate, may_presume)
         wanted = [id for lake in self.each for id in lake.dataset_ids]
         self.listings.keep_only([*wanted, RATES] if self.each[0].settings.rates else wanted)
         self.refuse_shared_files()
@@ -46,23 +48,35 @@ class Lakes:
         for location, sources in self.session.rows(shared):
             for one, other in combinations((settings[name] for name in sources), 2):
                 has_one_of_returns = one.is_of_returns != other.is_of_returns
-                if not has_one_of_returns and not (one.filter and other.filter):
+                are_apart = (one.filter and other.filter) or (one.sheet and other.sheet and one.sheet != other.sheet)
+                if not has_one_of_returns and not are_apart:
                     raise Refusal(
                         f"The sources {one.name} and {other.name} both read {location}, so its sales would count "
                         "twice. Give each a filter, or leave it out of one with exclude."
                     )
 
     def update_side_tables(self, build_id: str = "", summaries: str | None = None, afresh: bool = False) -> None:
-        """Brings the lookups and the rates up to date, before any sales file is read."""
+        """Brings the lookups, the overlaps and the rates up to date, before any sales file is scanned."""
         for lake in self.each:
             for name in lake.settings.lookups:
                 with naming_source(lake.settings), naming_settings_of(f"the lookup {name}"):
                     StoredLookup(lake, name, build_id).update(summaries, afresh)
+            with naming_source(lake.settings):
+                Overlaps(lake).update(afresh)
         if rates := self.each[0].settings.rates:
             with naming_settings_of("sales_rates"):
                 update_rates(self.each[0], rates, afresh)
         elif self.session.value(f"select count(*) from {self.state['rates']}"):
             self.session.run(f"delete from {self.state['rates']}")
+
+    def stop_presuming(self, gate: str | None) -> None:
+        """Surveys the files that were presumed regular, and that no scan has proved so."""
+        self.listings.forget_presumed()
+        self.list_sales(gate=gate)
+        for view in ("lake_orders", "lake_sales"):
+            VIEW.forget(self.state, view)
+        self.write_raw_view()
+        self.write_sales_view()
 
     def write_raw_view(self) -> None:
         logic = [(lake.dialect.zone, lake.dialect.local_zone, sorted(lake.dialect.optional)) for lake in self.each]

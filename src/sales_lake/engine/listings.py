@@ -1,35 +1,22 @@
 """Keeps the table `files`: what each dataset holds now, and what each file's footer says. A footer is read once."""
 
-from collections.abc import Iterator
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sales_lake.engine.datasets import Dataset, DatasetId, lookup_table
+from sales_lake.engine.descriptions import DESCRIBED, Describer
 from sales_lake.engine.marks import Mark
 from sales_lake.engine.state import State, version_id
 from sales_lake.errors import Refusal
 from sales_lake.reader import VERSION
-from sales_lake.reader.batches import Column, PlannedFile, Shape, shape_from_json
-from sales_lake.reader.footers import Footer, FooterReader
-from sales_lake.reader.partitions import partition_of
-from sales_lake.sources import File, Listing, Storage, TooManyFiles
-from sales_lake.sources.csv_files import sniff_csv
+from sales_lake.reader.batches import PlannedFile, shape_from_json
+from sales_lake.sources import Listing, Storage, TooManyFiles
+from sales_lake.sources.folders import no_data_files
 from sales_lake.sql import digest, text, values
 
-MAX_FILES, FILES_THAT_ALWAYS_FIT, BYTES_PER_FILE, FOOTERS_AT_ONCE = 1_000_000, 200_000, 2500, 2000
+MAX_FILES, FILES_THAT_ALWAYS_FIT, BYTES_PER_FILE = 1_000_000, 200_000, 2500
 LISTED = {"path": "VARCHAR", "location": "VARCHAR", "size_bytes": "BIGINT", "modified_us": "BIGINT", "kind": "VARCHAR"}
 listed_facts = attrgetter(*LISTED)
-DESCRIBED = {
-    **{"path": "VARCHAR", "shape_id": "VARCHAR", "row_count": "BIGINT", "partition_keys": "MAP(VARCHAR, VARCHAR)"},
-    **{"partition_day": "DATE", "partition_name": "VARCHAR", "first_day": "DATE", "last_day": "DATE"},
-    **{
-        "only_day": "DATE",
-        "first_time": "TIMESTAMP",
-        "last_time": "TIMESTAMP",
-        "first_id": "BIGINT",
-        "last_id": "BIGINT",
-    },
-}
 
 
 class Listed(NamedTuple):
@@ -39,12 +26,20 @@ class Listed(NamedTuple):
     names_by_id: dict[int, str] = {}  # noqa: RUF012  # It is never changed.
     # A file of a lookup or of the rates is known by its path, size and time only while this stays.
     origin: str | None = None
+    is_text: bool = False
 
 
 # By each dataset's key.
 LISTING = Mark("listing", Listed)
 # The build in which `reread` was last called.
 REREAD = Mark("reread", str)
+
+
+def describe_again(state: State, condition: str) -> None:
+    """Makes the next listing look into the files that meet the condition, as if they were new."""
+    state.session.run(f"update {state['files']} set footer_logic = null where {condition}")
+    for key in LISTING.subjects(state):
+        LISTING.set(state, LISTING.get(state, key)._replace(digest=""), key)
 
 
 class Listings:
@@ -65,73 +60,76 @@ class Listings:
                 "(sales_memory_limit)."
             ) from None
 
-    def record(self, dataset: Dataset, listing: Listing, afresh: bool = False) -> None:
-        state, run = self.state, self.session.run
-        csv = (dataset.csv, sorted(dataset.wanted)) if listing.format == "csv" else None
+    def record(self, dataset: Dataset, listing: Listing, afresh: bool = False, may_presume: bool = False) -> None:
+        state = self.state
         id = dataset.id
         origin = None if id.role == "sales" else digest(listing.root, REREAD.get(state))
-        logic = digest(VERSION, dataset.zone, dataset.time_column, dataset.id_column, listing.names_by_id, csv, origin)
+        is_text = listing.format == "text"
+        of_numbers = (dataset.csv.decimal, dataset.meanings.numbers)
+        of_text = (dataset.csv, dataset.sheet, dataset.meanings) if is_text else None
+        columns = (dataset.time_column, dataset.id_column, listing.names_by_id)
+        logic = digest(VERSION, dataset.zone, columns, of_numbers, of_text, origin)
         described = "".join(map("%s|%s|%d|%d|%s\n".__mod__, map(listed_facts, listing.files)))
         whole = digest(logic, listing.columns, described)
         if LISTING.get(state, id.key).digest == whole and not afresh:
             return
-        run(f"""
+        self.session.run(f"""
             create or replace temp table listed as
             select
                 * exclude (modified_us), make_timestamptz(modified_us) as modified_at,
                 {version_id(text(id.key))} as version_id
             from ({values(LISTED, list(map(listed_facts, listing.files)))});
             create or replace temp table known as
-            from {state["files"]} semi join listed using (version_id)
-            where kind = 'data' and footer_logic = {text(None if afresh else logic)}
+            from {state["files"]} semi join (from listed where kind in ('data', 'unsure')) using (version_id)
+            where footer_logic = {text(None if afresh else logic)} and kind != 'excluded'
+                and (shape_id is not null or path in (select path from listed where kind = 'unsure'))
         """)
-        unknown = set(
-            self.session.column("select path from listed anti join known using (version_id) where kind = 'data'")
-        )
-        shapes: dict[Shape, str] = {}
-        new = [file for file in listing.files if file.path in unknown]
-        for start in range(0, len(new), FOOTERS_AT_ONCE):
-            rows = list(self.describe(dataset, listing, new[start : start + FOOTERS_AT_ONCE], shapes))
-            run(f"insert into known by name {values(DESCRIBED, rows)}")
-        stored = values(
-            {"shape_id": "VARCHAR", "shape": "VARCHAR"}, [(key, it.to_json()) for it, key in shapes.items()]
-        )
+        unknown = self.session.rows(f"""
+            select path, version_id, {may_presume} and version_id not in (select version_id from {state["readings"]})
+            from listed anti join known using (version_id) where kind in ('data', 'unsure')
+        """)
+        versions = {path: version for path, version, _ in unknown}
+        describer = Describer(state, self.storage, dataset, listing, versions)
+        describer.describe_into("known", presumable={path for path, _, is_unread in unknown if is_unread})
+        if not self.session.value("select count(shape_id) from known") and not listing.is_table:
+            raise no_data_files(listing.root, dataset.setting)
         with self.session.transaction():
-            run(f"""
-                delete from {state["files"]} where dataset = {text(id.key)};
-                insert into {state["files"]} by name
-                select
-                    listed.*, {text(id.key)} as dataset, {text(id.role)} as role, {text(id.source)} as source,
-                    {text(id.lookup)} as lookup, {listing.is_table} as is_committed,
-                    {text(logic)} as footer_logic, {", ".join(f"known.{each}" for each in DESCRIBED if each != "path")}
-                from listed left join known on listed.path = known.path and listed.kind = 'data';
-                delete from {state["shapes"]} as shapes
-                where not exists (from {state["files"]} as files where files.shape_id = shapes.shape_id);
-                insert into {state["shapes"]} from ({stored}) anti join {state["shapes"]} using (shape_id);
-                drop table listed; drop table known
-            """)
-            LISTING.set(state, Listed(whole, listing.columns, listing.names_by_id, origin), id.key)
+            self.replace_files(id, listing, logic)
+            describer.store()
+            LISTING.set(state, Listed(whole, listing.columns, listing.names_by_id, origin, is_text), id.key)
 
-    def describe(
-        self, dataset: Dataset, listing: Listing, files: list[File], shapes: dict[Shape, str]
-    ) -> Iterator[tuple[Any, ...]]:
-        reader = FooterReader(
-            self.session, self.storage, dataset.zone, dataset.time_column, dataset.id_column, listing.names_by_id
-        )
-        footers = reader.read(files) if listing.format == "parquet" else {}
-        options = dataset.csv.model_dump(exclude={"date_format"})
-        for file in files:
-            layout, footer = None, footers.get(file.location)
-            if footer is None:
-                layout = sniff_csv(self.storage, file, wanted=set(dataset.wanted), **options)
-                columns = tuple(Column(each, "VARCHAR", each) for each in layout.columns)
-                footer = Footer(columns, None if columns else 0)
-            partition = partition_of(file.path.rpartition("/")[0], file.keys)
-            shape = Shape(footer.columns, tuple(partition.types.items()), bool(partition.day), layout)
-            shape_id = shapes.get(shape) or shapes.setdefault(shape, digest(shape.to_json()))
-            of_folders = (partition.values, partition.day, partition.name)
-            bounds = (footer.first_time, footer.last_time, footer.first_id, footer.last_id)
-            yield file.path, shape_id, footer.row_count, *of_folders, *footer.days(), *bounds
+    def replace_files(self, id: DatasetId, listing: Listing, logic: str) -> None:
+        """An unsure file that was given no shape is prose."""
+        state = self.state
+        described = ", ".join(f"known.{each}" for each in DESCRIBED if each != "path")
+        self.session.run(f"""
+            delete from {state["files"]} where dataset = {text(id.key)};
+            insert into {state["files"]} by name
+            select
+                listed.* exclude (kind),
+                if(listed.kind = 'unsure', if(shape_id is null, 'ignored', 'data'), listed.kind) as kind,
+                {text(id.key)} as dataset, {text(id.role)} as role, {text(id.source)} as source,
+                {text(id.lookup)} as lookup, {listing.is_table} as is_committed, {text(logic)} as footer_logic,
+                {described}
+            from listed left join known on listed.path = known.path;
+            drop table listed; drop table known
+        """)
+        self.drop_leftovers()
+
+    def drop_leftovers(self) -> None:
+        state = self.state
+        data = f"{state['files']} where kind = 'data'"
+        self.session.run(f"""
+            delete from {state["shapes"]} where shape_id not in (select shape_id from {data});
+            delete from {state["surveys"]} where version_id not in (select version_id from {data});
+            delete from {state["tidied"]} where version_id not in (select version_id from {data})
+        """)
+
+    def forget_presumed(self) -> None:
+        """The next listing describes again each file that has neither been surveyed nor read."""
+        state = self.state
+        is_unread = f"version_id not in (select version_id from {state['readings']})"
+        describe_again(state, f"role = 'sales' and kind = 'data' and row_count is null and {is_unread}")
 
     def keep_only(self, wanted: list[DatasetId]) -> None:
         """Forgets the datasets that are no longer set."""
@@ -141,6 +139,7 @@ class Listings:
                 self.session.run(f"delete from {state['files']} where dataset = ?", key)
                 self.session.run(f"delete from {state['marks']} where name = ?", key)
                 LISTING.forget(state, key)
+                self.drop_leftovers()
                 if key.startswith("lookup "):
                     self.session.run(f"drop table if exists {state[lookup_table(key)]}")
 
@@ -161,6 +160,7 @@ class Listings:
                 partition_day, first_day, last_day, if({trusts_statistics} and not {doubted}, only_day, null), shape_id
             from ({files}) order by path
         """)
-        stored = self.session.rows(f"from {self.state['shapes']}") if rows else []
+        used = f"from {self.state['shapes']} where shape_id in (select shape_id from ({files}))"
+        stored = self.session.rows(used) if rows else []
         shapes = {shape_id: shape_from_json(shape) for shape_id, shape in stored}
         return [PlannedFile._make((*row[:-1], shapes[row[-1]])) for row in rows]

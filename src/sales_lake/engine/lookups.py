@@ -37,14 +37,14 @@ class StoredLookup:
         self.table = lake.state[lake.table_of(name)]
         self.seen = f"{self.state['seen']} where step = {text(self.id.key)}"
         self.lookup = lake.settings.lookups[name]
-        self.rows = LookupRows(self.session, name, self.lookup, lake.mapping.uses_of(name))
+        self.rows = LookupRows(self.session, name, self.lookup, lake.mapping.uses_of(name), lake.mapping.texts)
         self.used = [f"use_{number}" for number in range(len(self.rows.uses))]
         # One row stands for each of these.
         self.identity = "key_number, key_text" + ", valid_from" * self.rows.is_dated
 
     def update(self, summaries: str | None, afresh: bool) -> None:
         """`summaries` is the table that tells which readings had rows with no match."""
-        self.dialect = self.lake.list_side_table(self.id, self.rows.title, self.lookup, self.rows.wanted, afresh)
+        self.dialect = self.lake.list_side_table(self.id, self.rows.title, self.lookup, self.rows.meanings, afresh)
         listed = LISTING.get(self.state, self.id.key)
         logic = self.logic(listed)
         before = self.lake.loaded(self.name)
@@ -83,9 +83,8 @@ class StoredLookup:
         expressions = [*self.rows.expressions, *self.lake.mapping.matches[self.name]]
         meanings = [(each.template, each.uses, each.macros) for each in expressions]
         dialect = self.dialect
-        return digest(
-            VERSION, meanings, self.rows.uses, dialect.zone, dialect.local_zone, dialect.csv, listed.names_by_id
-        )
+        reading = (dialect.zone, dialect.local_zone, dialect.csv, dialect.meanings, self.lookup.sheet)
+        return digest(VERSION, meanings, self.rows.uses, reading, listed.names_by_id)
 
     def start_anew(self) -> None:
         columns = [f"{column} {'BOOLEAN' if type == NULL.type else type}" for column, type in self.types.items()]

@@ -88,6 +88,7 @@ def from_format_2(state: State) -> None:
     keep_close_of_format_2(state)
     if counts := stored_table(state, "int_order_counts"):
         state.session.run(f"drop table {counts}")
+    state.session.run(f"drop table if exists {state['repeats']}")
     state.session.run(f"delete from {state['marks']} where starts_with(name, 'analysis ')")
     state.session.run(f"delete from {state['seen']} where step in ('identical files', 'repeated rows')")
     for table in (state["files"], stored_table(state, "int_gate")):

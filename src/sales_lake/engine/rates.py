@@ -1,5 +1,6 @@
 """Keeps the table `rates`, and refuses the rows that would convert money wrongly."""
 
+from dataclasses import replace
 from functools import partial
 
 from sales_lake.engine.datasets import RATES
@@ -29,7 +30,8 @@ def update_rates(lake: Lake, rates: Rates, afresh: bool) -> None:
     state = lake.state
     rows = RateRows(session, rates)
     base = str(rates.base or lake.settings.currency)
-    dialect = lake.list_side_table(RATES, "sales_rates", rates, rows.wanted, afresh)
+    dialect = lake.list_side_table(RATES, "sales_rates", rates, rows.meanings, afresh)
+    dialect = replace(dialect, is_dash_blank=True)
     macros = [each.macros for each in rows.expressions]
     logic = digest(VERSION, rates, base, macros, dialect.zone, LISTING.get(state, RATES.key))
     before = LOADED.get(state)
@@ -61,9 +63,10 @@ def update_rates(lake: Lake, rates: Rates, afresh: bool) -> None:
 
 
 def refuse_unreadable(session: Session) -> None:
+    """A row with neither a day nor a rate is a note."""
     for path, currency, unreadable in session.rows("""
         select path, currency, unreadable from read_rates
-        where currency is not null and if(rate is null, unreadable is not null, isfinite(day) is not true)
+        where currency is not null and if(isfinite(day), rate is null and unreadable is not null, rate is not null)
         order by all limit 1
     """):
         problem = f'"{unreadable}", which is no number or could be two' if unreadable else "no readable day"

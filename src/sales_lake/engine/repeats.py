@@ -1,36 +1,60 @@
-"""Finds files that were delivered twice: byte for byte, or as the same rows in another form.
+"""Finds files that were delivered twice: byte for byte, or as the same orders in another form.
 
-It fills the table `repeats`, by which the gate's checks refuse. A set of files that has been cleared is not looked
-at again until a file joins it, so the verdict never depends on the order in which they came.
+It fills the table `repeated_orders`, by which the gate's checks refuse. A set of files that has been cleared is not
+looked at again until a file joins it, so the verdict never depends on the order in which they came.
 """
 
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from typing import Any
+from datetime import date
+from typing import Any, NamedTuple
 
 from sales_lake.engine.datasets import shown_path
 from sales_lake.engine.lake import Lake
-from sales_lake.reader.batches import in_batches
-from sales_lake.reader.identity import identified_rows
+from sales_lake.reader.batches import Batch, in_batches
+from sales_lake.reader.identity import identity_of
+from sales_lake.reader.partitions import DATE_KEYS, NUMBER_KEYS
+from sales_lake.reader.values import as_id, cast
 from sales_lake.sql import text, values
 
-SAMPLED_ROWS, LEAST_REPEATS = 64, 10
-Repeat = tuple[str, str, int | None, int | None, bool]
-COLUMNS = dict.fromkeys(("source", "path", "other_path"), "VARCHAR")
-COLUMNS |= {"repeated_rows": "BIGINT", "row_count": "BIGINT", "is_identical": "BOOLEAN"}
+SAMPLED_ROWS = 64
+LEAST_REPEATS = 10
+# Of a file's orders on one day.
+LEAST_SHARE = "1 / 3"
+LEAST_SAMPLED_SHARE = "1 / 10"
+COLUMNS = dict.fromkeys(("source", "path", "other_path"), "VARCHAR") | dict.fromkeys(("first_day", "last_day"), "DATE")
+COLUMNS |= {
+    "repeated_orders": "BIGINT",
+    "all_orders": "BIGINT",
+    "differing_keys": "VARCHAR[]",
+    "is_identical": "BOOLEAN",
+}
+
+
+class Repeat(NamedTuple):
+    path: str
+    other_path: str
+    # The days on which enough of its orders repeat, and its orders on those.
+    first_day: date | None = None
+    last_day: date | None = None
+    repeated_orders: int | None = None
+    all_orders: int | None = None
+    # The folders' keys that tell the two files apart.
+    differing_keys: list[str] | None = None
+    is_identical: bool = False
 
 
 def probe_repeats(lakes: list[Lake], file_days: str) -> None:
     """`file_days` is the table with a row for each file and day."""
     state = lakes[0].state
+    table = state["repeated_orders"]
     found = [(lake.name, *repeat) for lake in lakes for repeat in Repeats(lake, file_days).find()]
-    if found or state.session.value(f"select count(*) from {state['repeats']}"):
-        paths = ", ".join(shown_path("source", path) for path in ("path", "other_path"))
+    if found or state.session.value(f"select count(*) from {table}"):
+        paths = ", ".join(f"{shown_path('source', path)} as {path}" for path in ("path", "other_path"))
         state.session.run(f"""
-            delete from {state["repeats"]};
-            insert into {state["repeats"]}
-            select {paths}, repeated_rows, row_count, is_identical from ({values(COLUMNS, found)})
+            delete from {table};
+            insert into {table} by name select * exclude (source) replace ({paths}) from ({values(COLUMNS, found)})
         """)
 
 
@@ -42,13 +66,16 @@ class Repeats:
         self.state = lake.state
         self.session = lake.session
         is_own = f"dataset = {text(lake.id.key)}"
-        self.days = f"(from {file_days} where is_listed and {is_own} and kind = 'data' and row_count > 0)"
+        is_read = "kind = 'data' and row_count > 0 and outcome != 'filtered'"
+        self.days = f"(from {file_days} where is_listed and {is_own} and {is_read})"
 
     def find(self) -> list[Repeat]:
         settings = self.lake.settings
+        if settings.unique_key:
+            return []
         found = self.check("identical files", self.identical_files)
-        if not found and not settings.allow_repeats and not settings.is_change_feed:
-            found = self.check("repeated rows", self.repeated_rows)
+        if not found and not settings.allow_repeats:
+            found = self.check("repeated orders", self.repeated_orders)
         return found
 
     def check(self, what: str, find: Callable[[str], list[Repeat]]) -> list[Repeat]:
@@ -87,32 +114,33 @@ class Repeats:
         for path, location, delivery in suspects:
             with self.lake.storage.open(location) as file:
                 copies[delivery, hashlib.file_digest(file, "sha256").digest()].append(path)  # type: ignore[call-overload]
-        return [(paths[0], paths[-1], None, None, True) for paths in copies.values() if len(paths) > 1]
+        return [Repeat(paths[0], paths[-1], is_identical=True) for paths in copies.values() if len(paths) > 1]
 
-    def repeated_rows(self, is_new: str) -> list[Repeat]:
-        """Looks up a few ids of each file in the others, and counts in full only where those rows repeat."""
+    def repeated_orders(self, is_new: str) -> list[Repeat]:
+        """Looks up a few orders of each file and day in the other files, and counts in full only where those repeat."""
         session = self.session
-        near = self.overlapping(
-            self.sharing_a_day(self.sharing_a_day(f"select version_id from {self.days} where {is_new}"))
-        )
-        sizes = self.session.rows(f"select version_id, sum(row_count) from {self.days} group by 1") if near else []
+        new = f"select version_id from {self.days} where {is_new}"
+        near = self.overlapping(self.sharing_a_day(self.sharing_a_day(new)))
+        sizes = session.rows(f"select version_id, sum(row_count) from {self.days} group by 1") if near else []
         if not any(version in near and count >= LEAST_REPEATS for version, count in sizes):
             return []
         rows = self.rows_of(near)
-        stride = f"greatest(1, coalesce(row_count, size_bytes // 200) // {SAMPLED_ROWS})"
+        stride = f"greatest(1, sum(row_count) // {SAMPLED_ROWS})"
+        strides = f"select version_id, day, {stride} as stride from {self.days} group by all"
         session.run("create or replace temp table sampled_ids (id bigint)")
         for query in rows:
-            session.run(
-                f"insert into sampled_ids select id from ({query}) where file_row % {stride} = 0 and id is not null"
-            )
-        sampled = self.shares(rows, "id in (from sampled_ids)", "repeated_rows > row_count / 4")
-        if not sampled:
-            return []
-        suspects = f"select unnest({[row[0] for row in sampled]}) as version_id"
+            session.run(f"""
+                insert into sampled_ids
+                select id from ({query}) join ({strides}) using (version_id, day)
+                where hash(file_row) % cast(stride as ubigint) = 0
+            """)
+        self.count_orders(rows, "id in (from sampled_ids)")
+        suspects = f"select version_id from order_counts where repeated_orders >= all_orders * {LEAST_SAMPLED_SHARE}"
         near &= set(session.column(self.sharing_a_day(suspects)))
-        most = f"repeated_rows > row_count / 2 and repeated_rows >= {LEAST_REPEATS}"
-        found = self.shares(self.rows_of(near), "id is not null", most)
-        return [(path, other, repeated, count, False) for _, path, other, repeated, count in found]
+        if not near:
+            return []
+        self.count_orders(self.rows_of(near), "true")
+        return self.verdicts()
 
     def sharing_a_day(self, versions: str) -> str:
         days = f"select day from {self.days} where version_id in ({versions})"
@@ -135,29 +163,68 @@ class Repeats:
     def rows_of(self, versions: set[int]) -> list[str]:
         listed = values({"version_id": "BIGINT"}, [(each,) for each in versions])
         files = f"select *, version_id as file_id from {self.state['files']} semi join ({listed}) using (version_id)"
-        queries = (identified_rows(self.lake.reader(batch)) for batch in in_batches(self.lake.listings.planned(files)))
-        return [query for query in queries if query]
+        return [self.identified_rows(batch) for batch in in_batches(self.lake.listings.planned(files))]
 
-    def shares(self, rows: list[str], which: str, condition: str) -> list[tuple[Any, ...]]:
-        """For each file that meets the condition: its version, its path, another's, and its repeated and all rows."""
-        self.session.run("create or replace temp table identities (version_id bigint, identity ubigint)")
+    def identified_rows(self, batch: Batch) -> str:
+        """The rows that have an order's id and pass the filter."""
+        reader = self.lake.reader(batch)
+        mapping = reader.mapping
+        items = {
+            "version_id": reader.columns.fact("version_id").sql,
+            "file_row": "stored.file_row_number",
+            "day": reader.day(),
+            "id": as_id(reader.parts["order_id"]).number,
+            "is_included": cast(reader.values["is_included"].sql, "BOOLEAN").sql,
+            "identity": identity_of(reader),
+        }
+        expressions = [
+            each for field in ("order_date", "order_id", "is_included") for each in mapping.expressions[field]
+        ]
+        needed = mapping.with_earlier(mapping.lookups_in(expressions))
+        rows = reader.select(items, [name for name in reader.lookups if name in needed], is_numbered=True)
+        return f"from ({rows}) where id is not null and day is not null and is_included"
+
+    def count_orders(self, rows: list[str], which: str) -> None:
+        """Fills `order_counts`, by file and day. An order repeats if another file has just the same lines of it."""
+        session = self.session
+        session.run("create or replace temp table held_orders (version_id bigint, day date, id bigint, lines hugeint)")
         for query in rows:
-            self.session.run(f"insert into identities select version_id, identity from ({query}) where {which}")
-        return self.session.rows(f"""
+            session.run(f"""
+                insert into held_orders
+                select version_id, min(day), id, sum(identity) from ({query}) where {which} group by version_id, id
+            """)
+        session.run("""
+            create or replace temp table order_counts as
             with shared as (
-                select identity, min(version_id) as one, max(version_id) as another
-                from identities group by 1 having one != another
-            ),
-            counts as (
-                select version_id, max(if(version_id = one, another, one)) as other, count(one) as repeated_rows,
-                    count(*) as row_count
-                from identities left join shared using (identity) group by 1
+                select day, id, lines, min(version_id) as one, max(version_id) as another
+                from held_orders group by all having one != another
             )
-            select counts.version_id, own.path, others.path, repeated_rows, counts.row_count
-            from (from counts where {condition}) as counts
-            join {self.state["files"]} as own using (version_id)
-            join {self.state["files"]} as others on counts.other = others.version_id
+            select
+                version_id, day, mode(if(version_id = one, another, one)) as other, count(one) as repeated_orders,
+                count(*) as all_orders
+            from held_orders left join shared using (day, id, lines) group by all;
+            drop table held_orders
         """)
+
+    def verdicts(self) -> list[Repeat]:
+        files = self.state["files"]
+        found = self.session.rows(f"""
+            select
+                own.path, others.path, counts.* exclude (version_id, other), own.partition_keys, others.partition_keys
+            from (
+                select
+                    version_id, arg_max(other, (repeated_orders, day)) as other, min(day), max(day),
+                    sum(repeated_orders) as repeated, sum(all_orders)
+                from order_counts where repeated_orders + 1e-9 >= all_orders * {LEAST_SHARE}
+                group by 1 having repeated >= {LEAST_REPEATS}
+            ) as counts
+            join {files} as own using (version_id) join {files} as others on counts.other = others.version_id
+        """)
+        return [Repeat._make((*row, differing_keys(own, others), False)) for *row, own, others in found]
+
+
+def differing_keys(own: dict[str, str], others: dict[str, str]) -> list[str]:
+    return [key for key in own if own[key] != others.get(key) and key not in DATE_KEYS + NUMBER_KEYS]
 
 
 def clusters(files: list[Any], low: int) -> Iterator[list[Any]]:

@@ -26,12 +26,22 @@ TABLES = {
         first_id bigint, last_id bigint
     """,
     "shapes": "shape_id varchar, shape varchar",
+    "tidied": "version_id bigint, file_row bigint, cells varchar[]",
+    "surveys": """
+        version_id bigint, decimal_mark varchar, is_mark_proved boolean, doubtful_numbers varchar[], symbols varchar[],
+        other_rows bigint, other_currency varchar, encoding varchar
+    """,
+    "download_keys": "dataset varchar, version_id bigint, key_number bigint, key_text varchar, digest hugeint",
+    "overlapped": "dataset varchar, version_id bigint, key_number bigint, key_text varchar",
     "readings": "model varchar, file_id bigint, version_id bigint, is_current boolean, build_id varchar",
     "seen": "step varchar, file_id bigint",
     "stamps": "version_id bigint, cause varchar, stamp varchar",
     "periods": "relation varchar, period date, inputs varchar, digest varchar, row_count bigint",
     "rates": "day date, currency varchar, rate decimal(24, 12), path varchar",
-    "repeats": "path varchar, other_path varchar, repeated_rows bigint, row_count bigint, is_identical boolean",
+    "repeated_orders": """
+        path varchar, other_path varchar, first_day date, last_day date, repeated_orders bigint, all_orders bigint,
+        differing_keys varchar[], is_identical boolean
+    """,
     "reported_sales": "day date, report_number integer, category varchar, country varchar, net_revenue decimal(38, 12)",
 }
 

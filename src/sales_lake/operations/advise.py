@@ -72,7 +72,7 @@ def from_sample(lake: Lake, threads: int) -> Estimate:
     moments = [time.perf_counter()]
     listing = lake.listings.look_at(lake.dataset)
     moments.append(time.perf_counter())
-    files = [file for file in listing.files if file.kind == "data"]
+    files = [file for file in listing.files if file.kind in ("data", "unsure")]
     sample = sample_of(files)
     lake.listings.record(lake.dataset, replace(listing, files=sample))
     moments.append(time.perf_counter())
@@ -84,8 +84,8 @@ def from_sample(lake: Lake, threads: int) -> Estimate:
         rows += sum(min(file.row_count or 0, SAMPLE_ROWS) for file in batch.files)
     moments.append(time.perf_counter())
     all_rows: float = sum(file.row_count or 0 for file in planned)
-    if listing.format == "csv":
-        all_rows = rows = lake.session.value(f"select count(*) from ({lake.all_raw_rows(False)})")
+    if listing.format == "text":
+        rows = int(all_rows)  # No row of text can be skipped.
     size = sum(file.size_bytes for file in files)
     all_rows = all_rows * size / max(1, sum(file.size_bytes for file in sample))
     once, footers, scan = (later - earlier for earlier, later in pairwise(moments))

@@ -15,6 +15,8 @@ def counted_rows(lake: Lake, rows: str, days: str) -> str:
     is_rate = not lake.mapping.fields.has_discount_amount
     if settings.is_change_feed:
         rows = newest_versions(rows)
+    if settings.has_overlaps:
+        rows = f"from ({rows}) where key_number is not null"
     if settings.is_of_returns:
         negative = ["amount", *(each.column for each in lake.mapping.fields.measures), *["discount"] * (not is_rate)]
         rows = f"select * replace ({', '.join(f'-abs({each}) as {each}' for each in negative)}) from ({rows})"

@@ -6,7 +6,7 @@ from datetime import date
 import duckdb
 
 from sales_lake.engine.lake import Lake
-from sales_lake.engine.listings import LISTING, REREAD
+from sales_lake.engine.listings import REREAD, describe_again
 from sales_lake.engine.state import State
 from sales_lake.errors import Refusal, first_line
 from sales_lake.reader.batches import Batch
@@ -24,9 +24,7 @@ def reread(state: State, gate: str, first_day: date, last_day: date, build_id: s
     """
     with state.session.transaction():
         state.stamp(versions, "reread", build_id)
-        state.session.run(f"update {files} set footer_logic = null where version_id in ({versions})")
-        for key in LISTING.subjects(state):
-            LISTING.set(state, LISTING.get(state, key)._replace(digest=""), key)
+        describe_again(state, f"version_id in ({versions})")
         REREAD.set(state, build_id)
     return int(state.session.value(f"select count(*) from ({versions})"))
 

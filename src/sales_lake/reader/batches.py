@@ -7,10 +7,12 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from sales_lake.sources.csv_files import CsvLayout
+from sales_lake.reader.notation import Notation
+from sales_lake.texts.layouts import Layout
 
 BATCH_BYTES = 2**30
 BATCH_FILES = 2000
+BYTES_OF_A_CSV_ROW = 60
 
 
 class Column(NamedTuple):
@@ -28,20 +30,27 @@ class Shape:
     columns: tuple[Column, ...] = ()
     key_types: tuple[tuple[str, str], ...] = ()
     has_partition_day: bool = False
-    csv: CsvLayout | None = None
+    layout: Layout | None = None  # Only a table of text has one.
+    notation: Notation = Notation()  # noqa: RUF009  # It cannot change.
+
+    @property
+    def is_presumed(self) -> bool:
+        return bool(self.layout and self.layout.is_presumed)
 
     def to_json(self) -> str:
-        return json.dumps([self.columns, self.key_types, self.has_partition_day, self.csv and asdict(self.csv)])
+        layout = self.layout and asdict(self.layout)
+        return json.dumps([self.columns, self.key_types, self.has_partition_day, layout, self.notation])
 
 
 @lru_cache(maxsize=1024)
 def shape_from_json(stored: str) -> Shape:
-    columns, key_types, has_partition_day, csv = json.loads(stored)
+    columns, key_types, has_partition_day, layout, notation = json.loads(stored)
     return Shape(
         tuple(Column(name, type, stored, tuple(map(tuple, paths))) for name, type, stored, paths in columns),
         tuple(map(tuple, key_types)),
         has_partition_day,
-        csv and CsvLayout(**csv),
+        layout and Layout(**layout | {"columns": tuple(layout["columns"])}),
+        Notation(*notation),
     )
 
 
@@ -52,7 +61,7 @@ class PlannedFile(NamedTuple):
     location: str
     size_bytes: int
     modified_us: int
-    row_count: int | None  # Unknown for CSV.
+    row_count: int | None  # Unknown for a CSV file that is presumed regular.
     partition_keys: dict[str, str | None]
     partition_day: date | None
     first_day: date | None
@@ -66,7 +75,7 @@ class PlannedFile(NamedTuple):
 
     @property
     def likely_rows(self) -> int:
-        return self.row_count or 0
+        return self.size_bytes // BYTES_OF_A_CSV_ROW if self.row_count is None else self.row_count
 
 
 @dataclass(frozen=True)
@@ -133,11 +142,11 @@ def in_parts(batch: Batch, alone_from: int, most_rows: int) -> Iterator[Batch]:
     part: list[PlannedFile] = []
     rows = 0
     for file in batch.files:
-        if (file.row_count or 0) >= alone_from:
+        if file.likely_rows >= alone_from:
             yield batch.only([file])
             continue
         part.append(file)
-        rows += file.row_count or 0
+        rows += file.likely_rows
         if rows >= most_rows:
             yield batch.only(part)
             part = []

@@ -8,12 +8,25 @@ from itertools import islice, product
 import duckdb
 
 from sales_lake.errors import Refusal, first_line
+from sales_lake.reader import ranks
 from sales_lake.reader.batches import Batch, Column
 from sales_lake.reader.expressions import Expression, Use
+from sales_lake.reader.meanings import Meanings
+from sales_lake.reader.text_rows import text_rows
 from sales_lake.reader.times import INSTANT, Times, in_microseconds
-from sales_lake.reader.values import NULL, TEXTS, Constant, Numbers, Value, as_text, cast, constant, without_float_noise
+from sales_lake.reader.values import (
+    NULL,
+    TEXTS,
+    Constant,
+    Numbers,
+    Value,
+    as_text,
+    cast,
+    constant,
+    is_blank,
+    without_float_noise,
+)
 from sales_lake.settings import Csv
-from sales_lake.sources.csv_files import csv_relation
 from sales_lake.sql import Session, name, patterns, text, values
 
 PLAIN_NAME = re.compile(r"(?!file(name|_index|_row_number)$|c\d+$)[a-z_][a-z0-9_]*")
@@ -34,6 +47,9 @@ class Dialect:
     optional: frozenset[str] = frozenset()
     # Where its unzoned times are, if that is not `zone`.
     local_zone: str | None = None
+    meanings: Meanings = field(default_factory=Meanings)
+    # A lone "-" is how accountants write 0, but no currency is worth that.
+    is_dash_blank: bool = False
 
 
 class Columns:
@@ -46,22 +62,33 @@ class Columns:
         own = [column.name.lower() for column in self.shape.columns]
         self.aliases = [
             f'"{each}"'
-            if PLAIN_NAME.fullmatch(each) and own.count(each) == 1 and not self.shape.csv
+            if PLAIN_NAME.fullmatch(each) and own.count(each) == 1 and not self.shape.layout
             else f'"c{number}"'
             for number, each in enumerate(own, 1)
         ]
         # A lone file's facts are constants, which spares a join and most of the grouping.
         self.lone = batch.files[0] if len(batch.files) == 1 else None
-        self.numbers = Numbers(dialect.schema, self.shape.csv.decimal if self.shape.csv else "")
+        self.blanks = dialect.meanings.not_available(dialect.csv)
+        titles = {f"stored.{alias}": title for alias, title in zip(self.aliases, own, strict=True)}
+        number_cells = (cell for cell, title in titles.items() if dialect.meanings.is_number(title))
+        number_blanks = (*self.blanks, "-") if dialect.is_dash_blank else self.blanks
+        self.numbers = Numbers(dialect.schema, self.shape.notation, frozenset(number_cells), number_blanks)
         complaint = f"'Refusal: ' || {self.fact('path').sql} || ' ({dialect.csv_setting}) has the date \"'"
         self.times = Times(
             dialect.schema,
             dialect.zone,
             batch.days,
-            dialect.csv.date_format,
-            complaint if self.shape.csv else None,
+            dialect.csv.date_format or (),
+            complaint if self.shape.layout else None,
             dialect.local_zone,
+            self.blanks,
         )
+        # By a cell's SQL: the column of `relation` that has it as an instant, so that it is parsed only once.
+        self.instants = {
+            cell: f"instant_{number}"
+            for number, (cell, each) in enumerate(titles.items())
+            if self.shape.layout and each in dialect.meanings.dates and not dialect.csv.date_format
+        }
 
     def fact(self, fact: str) -> Value:
         if self.lone or not self.batch.files:
@@ -79,16 +106,21 @@ class Columns:
     def relation(self, is_numbered: bool = False) -> str:
         if not self.batch.files:
             return "(select null::bigint as file_row_number limit 0) as stored"
-        files = patterns(file.location for file in self.batch.files)
-        if self.shape.csv:
-            stored = f"{csv_relation(files, self.shape.csv, numbered=is_numbered)} as stored"
+        dialect = self.dialect
+        if layout := self.shape.layout:
+            rows = text_rows(self.batch.files, layout, dialect.schema, dialect.meanings, dialect.csv, is_numbered)
+            instants = "".join(f", {dialect.schema}usual_instant({cell}) as {it}" for cell, it in self.instants.items())
+            stored = f"(select *{instants} from {rows} as stored) as stored"
+            is_its_file = f"stored.file = files.{'version_id' if layout.is_tidied else 'location'}"
         else:
+            files = patterns(file.location for file in self.batch.files)
+            is_its_file = "stored.filename = files.location"
             # Statistics are blanked: some writers get them wrong, and the planner would drop checks on their word.
             names = dict.fromkeys(column.stored_name for column in self.shape.columns if column.stored_name)
             blanks = ", ".join(f"{text(name(each))}: map {{}}" for each in names)
             options = f"hive_partitioning = false, can_have_nan = true, column_statistics = map {{{blanks}}}"
             stored = f"read_parquet({files}, {options}) as stored ({', '.join(self.aliases)})"
-        return stored if self.lone else f"{stored}\nleft join {self.facts()} on stored.filename = files.location"
+        return stored if self.lone else f"{stored}\nleft join {self.facts()} on {is_its_file}"
 
     def facts(self) -> str:
         columns = FACTS | {"location": "VARCHAR", "partition_keys": "MAP(VARCHAR, VARCHAR)"}
@@ -108,7 +140,7 @@ class Columns:
         for alias, column in zip(self.aliases, self.shape.columns, strict=True):
             if column.name.lower() == wanted:
                 stored = f"stored.{alias}"
-                return Value(stored, "VARCHAR") if self.shape.csv else self.times.placed(true_value(stored, column))
+                return Value(stored, "VARCHAR") if self.shape.layout else self.times.placed(true_value(stored, column))
         if wanted in self.key_types:
             return self.key(wanted)
         return self.fact("path") if wanted == "filename" else NULL
@@ -154,13 +186,19 @@ class Columns:
         match use.purpose:
             case "operand":
                 return self.numbers.operand(value, has_room)
+            case "term":
+                return self.numbers.operand(value, has_room, ranks.days_of(value, self.times))
             case "compared":
-                return self.numbers.compared(value)
+                return ranks.compared(value, self.numbers, self.times)
+            case "rank":
+                return ranks.rank_of(value, self.numbers, self.times)
+            case "null test" if self.shape.layout and value.type == "VARCHAR":
+                return Value(f"case when not {is_blank(value, self.blanks)} then {value.sql} end", "VARCHAR")
             case "unreadable":
                 return self.numbers.unreadable(value)
-            case "time" if self.shape.csv and value.type in TEXTS:
+            case "time" if self.shape.layout and value.type in TEXTS:
                 return Value(self.times.local(value), "TIMESTAMP")
-            case "id" if self.shape.csv and value.type == "VARCHAR":
+            case "id" if self.shape.layout and value.type == "VARCHAR":
                 # pandas writes 7.0 for 7 when a column has a gap.
                 is_whole = rf"ends_with({value.sql}, '.0') and regexp_full_match({value.sql}, '-?\d+\.0')"
                 return Value(f"case when {is_whole} then ({value.sql})[:-3] else {value.sql} end", "VARCHAR")
@@ -173,7 +211,7 @@ class Columns:
         given = given or {}
         own = [use for use in expression.uses if use not in given]
         # A product's scale is the sum of its factors', and the digits before the point must fit beside it.
-        scale = sum((self.raw(use.path).digits or (0, 0))[1] for use in own if use.purpose == "operand")
+        scale = sum((self.raw(use.path).digits or (0, 0))[1] for use in own if use.purpose in ("operand", "term"))
         used = [given.get(use) or self.use(use, scale <= 20 and not given) for use in expression.uses]
         # A date stays as it is, though DuckDB would take it for a midnight and move that.
         if expression.is_bare or (expression.only_changes_zone and used[0].type == "DATE"):
@@ -183,15 +221,24 @@ class Columns:
         if expression.template == "null" or (used and not self.batch.files):
             return NULL
         used = [in_microseconds(value) if value.type.endswith("TZ_NS") else value for value in used]
+        placeholders = {"with_offset": f"{self.dialect.schema}with_offset", "offsets": self.times.offsets}
+        for number, meeting in enumerate(expression.meetings):
+            rank_uses = [Use(expression.uses[each].path, "rank") for each in meeting.uses]
+            their_ranks = [given.get(use) or self.use(use) for use in rank_uses]
+            met = ranks.met(meeting, [used[each] for each in meeting.uses], their_ranks, self.times)
+            for each, value in zip(meeting.uses, met, strict=True):
+                used[each] = value
+            is_packed = any('"spelt"' in value.type for value in met)
+            placeholders[f"choice_{number}"] = f"{self.dialect.schema}spelling_of" if is_packed else ""
         refusals = []
         for attempt in with_typed_nulls(expression.uses, used):
             stand_ins = (value.sql if value == NULL else f"null::{value.type}" for value in attempt)
             try:
-                type = self.typed(expression.filled(stand_ins), setting).type
+                type = self.typed(expression.filled(stand_ins, placeholders), setting).type
             except Refusal as refusal:
                 refusals.append(refusal)
             else:
-                sql = f"({expression.filled(value.sql for value in attempt)})"
+                sql = f"({expression.filled((value.sql for value in attempt), placeholders)})"
                 return Value(sql if expression.uses else Constant(sql), type)
         raise refusals[0]
 
@@ -199,6 +246,13 @@ class Columns:
         """A time of day that the expression puts together itself is in the source's zone, as a column's would be."""
         value = self.evaluate(expression, setting, given)
         return self.times.placed(value) if expression.builds_a_time else value
+
+    def day_of(self, value: Value) -> str:
+        """Null for a blank, and infinity for what is no time."""
+        day = self.times.day(value).sql
+        if instant := self.instants.get(value.sql):
+            return f"coalesce({self.times.day(Value(f'stored.{instant}', INSTANT)).sql}, {day})"
+        return day
 
     def typed(self, sql: str, title: str) -> Value:
         """Asks DuckDB for the type, without opening a file."""

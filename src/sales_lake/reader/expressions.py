@@ -4,28 +4,37 @@ A column is converted for each use. `order_id > 1000` compares a text id as a nu
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from sales_lake.errors import Refusal
 from sales_lake.reader.functions import CLOCKS, calls_in
+from sales_lake.reader.purposes import Purpose, arguments_of, operands_of
 from sales_lake.sql import Node, Session, walk
-
-# `id`, `day` and `number` are whole expressions. `unreadable` is the text of a number that could not be read.
-Purpose = Literal["plain", "operand", "compared", "time", "bytes", "null test", "id", "day", "number", "unreadable"]
 
 BARE = re.compile(r'(?!(?:null|true|false)$)([a-z_]\w*)|"([^"]+)"', re.IGNORECASE)
 ZONE_CHANGE = re.compile(r"""(\w+\.)?"?timezone"?\('[^']*', __use_0__\)""")
-PRODUCTS, SUMS = {"*", "/", "//", "%"}, {"+", "-", "abs", "round", "floor", "ceil", "sign", "greatest", "least"}
-OF_BYTES = {"hex", "to_hex", "base64", "to_base64", "decode", "octet_length", "md5", "sha256"}
-OF_TIMES = {"year", "quarter", "month", "week", "day", "hour", "isodow", "dayofweek", "date_trunc", "strftime"}
-STRPTIME = "select coalesce(try_strptime(a, b), case when a is not null then timestamp 'infinity' end)"
+EQUALITIES = {f"COMPARE_{each}" for each in ("EQUAL", "NOTEQUAL", "IN", "NOT_IN", "DISTINCT_FROM", "NOT_DISTINCT_FROM")}
+# Text that does not fit the format costs its row, and not the build.
+UNREADABLE = "case when a is not null then timestamp 'infinity' end"
+STRPTIME = f"coalesce(try_strptime(a, b), {UNREADABLE})"
+STRPTIME_IN_ZONE = f"coalesce(try_strptime(__with_offset__(a, __offsets__), replace(b, '%Z', '%z')), {STRPTIME})"
 
 
 class Use(NamedTuple):
     path: tuple[str, ...]
     purpose: Purpose
+
+
+class Meeting(NamedTuple):
+    """Columns that are compared with each other, by the numbers of their uses."""
+
+    uses: tuple[int, ...]
+    is_ordered: bool
+    # Whether one of them is the result, as in greatest(a, b).
+    is_choice: bool
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,8 @@ class Expression:
     uses: tuple[Use, ...] = ()
     functions: frozenset[str] = frozenset()
     macros: tuple[str, ...] = ()
+    meetings: tuple[Meeting, ...] = ()
+    texts: tuple[str, ...] = ()
 
     @property
     def is_bare(self) -> bool:
@@ -50,9 +61,10 @@ class Expression:
     def only_changes_zone(self) -> bool:
         return bool(ZONE_CHANGE.fullmatch(self.template))
 
-    def filled(self, values: Iterable[str]) -> str:
-        given = list(values)
-        return re.sub(r"__use_(\d+)__", lambda found: f"({given[int(found[1])]})", self.template)
+    def filled(self, values: Iterable[str], others: Mapping[str, str]) -> str:
+        """`others` has the SQL for each placeholder that is no use."""
+        given = {f"use_{number}": f"({sql})" for number, sql in enumerate(values)} | dict(others)
+        return re.sub(r"__(\w+?)__", lambda found: given.get(found[1], found[0]), self.template)
 
 
 def parse_expression(session: Session, source: str, setting: str, purpose: Purpose = "plain") -> Expression:
@@ -66,11 +78,13 @@ def parse_expression(session: Session, source: str, setting: str, purpose: Purpo
     if problem := problem_of(source, tree, functions, calls.varying):
         raise Refusal(f'{setting} cannot use "{source}": {problem}.')
     (root,) = tree["statements"][0]["node"]["select_list"]
+    texts = tuple(texts_in(root))
     rewriter = Rewriter(session)
     is_column = root["class"] == "COLUMN_REF"
     rewriter.visit(root, purpose if is_column else "operand" if purpose == "number" else "plain", frozenset())
     template = session.unparse(tree).removeprefix("SELECT ")
-    return Expression(template, tuple(rewriter.uses), functions, tuple(map(session.unparse, calls.macros)))
+    macros = tuple(map(session.unparse, calls.macros))
+    return Expression(template, tuple(rewriter.uses), functions, macros, tuple(rewriter.meetings), texts)
 
 
 def problem_of(source: str, tree: Node, functions: frozenset[str], varying: list[str]) -> str | None:
@@ -95,6 +109,9 @@ class Rewriter:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.uses: list[Use] = []
+        self.meetings: list[Meeting] = []
+        # The uses of each meeting that is still being visited.
+        self.open_meetings: list[list[int]] = []
 
     def visit(self, node: Any, purpose: Purpose, parameters: frozenset[str]) -> None:
         if not isinstance(node, dict | list):
@@ -105,65 +122,61 @@ class Rewriter:
         elif node["class"] == "COLUMN_REF":
             path = tuple(part.lower() for part in node["column_names"])
             if path[0] not in parameters:
-                node["column_names"] = [f"__use_{len(self.uses)}__"]
-                self.uses.append(Use(path, purpose))
+                self.place(node, Use(path, purpose))
         elif node["class"] == "LAMBDA" and node["syntax_type"] == "LAMBDA_KEYWORD":
             names = {each["column_names"][0].lower() for each in walk(node["lhs"]) if "column_names" in each}
             self.visit(node["expr"], "plain", parameters | names)
         else:
-            operands, their_purpose = operands_of(node, purpose)
-            for operand in operands:
-                self.visit(operand, their_purpose, parameters)
-            # Placeholders are passed over, so this reaches only what is left.
-            placed = {f"__use_{number}__" for number in range(len(self.uses))}
-            self.visit(list(node.values()), "plain", parameters | placed)
-            if node.get("function_name") == "strptime":
-                self.forgive_strptime(node)
+            self.visit_operation(node, purpose, parameters)
 
-    def forgive_strptime(self, node: Node) -> None:
-        """Text that does not fit the format costs its row, and not the build."""
-        (replacement,) = self.session.parse(STRPTIME)["statements"][0]["node"]["select_list"]
-        arguments = dict(zip("ab", (each["expression"] for each in node["arguments"]), strict=False))
-        for column in [each for each in walk(replacement) if "column_names" in each]:
+    def place(self, node: Node, use: Use) -> None:
+        if use.purpose == "met":
+            self.open_meetings[-1].append(len(self.uses))
+        node["column_names"] = [f"__use_{len(self.uses)}__"]
+        self.uses.append(use)
+
+    def visit_operation(self, node: Node, purpose: Purpose, parameters: frozenset[str]) -> None:
+        operands, their_purpose = operands_of(node, purpose)
+        if their_purpose == "met" and node.get("function_name") == "nullif":
+            self.replace(node, "case when a = b then null else a end", dict(zip("ab", operands, strict=False)))
+            operands, their_purpose = operands_of(node, purpose)
+        # A lambda's parameter is not converted, so nothing that it meets can be.
+        names = {each["column_names"][0].lower() for each in walk(operands) if "column_names" in each}
+        if their_purpose == "met" and purpose != "met" and names & parameters:
+            their_purpose = "plain"
+        opens_meeting = their_purpose == "met" and purpose != "met"
+        if opens_meeting:
+            self.open_meetings.append([])
+        for operand in operands:
+            self.visit(operand, their_purpose, parameters)
+        # Placeholders are passed over, so this reaches only what is left.
+        placed = {f"__use_{number}__" for number in range(len(self.uses))}
+        self.visit(list(node.values()), "plain", parameters | placed)
+        if opens_meeting:
+            self.close_meeting(node)
+        elif node.get("function_name") == "strptime":
+            arguments = dict(zip("ab", arguments_of(node), strict=False))
+            has_abbreviation = any("%Z" in each for each in texts_in(arguments.get("b")))
+            self.replace(node, STRPTIME_IN_ZONE if has_abbreviation else STRPTIME, arguments)
+
+    def close_meeting(self, node: Node) -> None:
+        is_choice = node["class"] == "FUNCTION"
+        is_ordered = is_choice or node["type"] not in EQUALITIES
+        if is_choice:
+            self.replace(node, f"__choice_{len(self.meetings)}__(a)", {"a": dict(node)})
+        self.meetings.append(Meeting(tuple(self.open_meetings.pop()), is_ordered, is_choice))
+
+    def replace(self, node: Node, sql: str, arguments: dict[str, Node]) -> None:
+        """`arguments` take the places of the columns that `sql` names."""
+        (replacement,) = self.session.parse(f"select {sql}")["statements"][0]["node"]["select_list"]
+        for column in [each for each in walk(replacement) if each.get("column_names", [""])[0] in ("a", "b")]:
             argument = arguments.get(column["column_names"][0], {})
             column.clear()
-            column.update(argument)
+            column.update(deepcopy(argument))
         node.clear()
         node.update(replacement)
 
 
-def operands_of(node: Node, purpose: Purpose) -> tuple[list[Node], Purpose]:
-    """The children of a node that it uses for some purpose, and that purpose."""
-    if node["class"] == "FUNCTION":
-        function, arguments = node["function_name"].lower(), [each["expression"] for each in node["arguments"]]
-        is_number = purpose in ("operand", "compared") or "number" in map(literal_kind, arguments)
-        if function in PRODUCTS or function == "to_timestamp" or (function in SUMS and is_number):
-            return arguments, "operand"
-        return arguments, "bytes" if function in OF_BYTES else "time" if function in OF_TIMES else "plain"
-    if node["class"] == "CAST":
-        type = node.get("type_expr", {}).get("type_name", "").upper()
-        is_time = type.startswith(("DATE", "TIMESTAMP"))
-        return [node["child"]], "time" if is_time else "bytes" if type in ("BLOB", "BIT", "UUID") else "plain"
-    if node["class"] in ("COMPARISON", "BETWEEN") or node["type"] in ("COMPARE_IN", "COMPARE_NOT_IN"):
-        sides = [node[side] for side in ("left", "right", "input", "lower", "upper") if side in node]
-        sides += node.get("children", [])
-        kinds = set(map(literal_kind, sides))
-        return sides, "compared" if "number" in kinds else "time" if "time" in kinds else "plain"
-    if node["type"] in ("OPERATOR_IS_NULL", "OPERATOR_IS_NOT_NULL"):
-        return node["children"], "null test"
-    if node["class"] == "CASE":
-        results = [check["then_expr"] for check in node["case_checks"]] + [node["else_expr"]]
-    else:
-        results = node["children"] if node["type"] == "OPERATOR_COALESCE" else []
-    return results, "plain" if "text" in map(literal_kind, results) else purpose
-
-
-def literal_kind(node: Node) -> str | None:
-    if node["class"] == "CAST":
-        return "time" if literal_kind(node["child"]) == "time" else None
-    if node["class"] == "FUNCTION":
-        return "number" if node["function_name"] in PRODUCTS else None
-    literal = node.get("literal", {})
-    if literal.get("kind") == "STRING":
-        return "time" if re.match(r"\d{4}-\d\d-\d\d", literal["text"]) else "text"
-    return "number" if literal.get("kind") in ("INTEGER", "NUMERIC") else None
+def texts_in(tree: Any) -> list[str]:
+    literals = (node["literal"] for node in walk(tree) if "literal" in node)
+    return [literal["text"] for literal in literals if literal.get("kind") == "STRING"]

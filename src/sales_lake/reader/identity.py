@@ -1,30 +1,40 @@
 """What makes two rows the same row, delivered twice."""
 
+from sales_lake.fields import Field
 from sales_lake.reader.expressions import Use
 from sales_lake.reader.rows import Reader
-from sales_lake.reader.values import as_id, as_text
-from sales_lake.sql import text
+from sales_lake.reader.values import as_id, as_key, as_text, cast
 
 
-def identified_rows(reader: Reader) -> str | None:
-    """Each row's order id, and a hash of its columns. Load times and names that start with _ do not count."""
-    columns, mapping = reader.columns, reader.mapping
-    if mapping.lookups_in(mapping.expressions["order_id"]):
-        return None
-    used, stored = mapping.own_columns(), {column.name.lower() for column in columns.shape.columns}
-    parts = [] if mapping.lookups_in(mapping.expressions["order_date"]) else [f"cast({reader.day()} as varchar)"]
-    for name in sorted({*used, *(name for name in stored if name and not name.startswith("_"))}):
-        value = columns.use(Use((name,), "plain"))
-        spelt, schema = as_text(value), columns.dialect.schema
-        if value.type.startswith(("DATE", "TIME")):
-            is_day = not value.type.startswith("TIME") or value.type.startswith("TIMESTAMP")
-            spelt = (
-                f"cast({columns.times.local(value) if is_day else value.sql} as varchar)" if name in used else "null"
-            )
-        elif value.type == "VARCHAR" and name not in used:
-            as_time = ", ".join(f"{schema}{macro}({spelt})" for macro in ("local_time", "instant", "worded_time"))
-            spelt = f"case when not (contains({spelt}, ':') and coalesce({as_time}) is not null) then {spelt} end"
-        parts.append(f"{text(f'{name}=')} || {spelt}")
-    items = {fact: columns.fact(fact).sql for fact in ("version_id", "row_count", "size_bytes")}
-    items |= {"file_row": "stored.file_row_number", "id": as_id(reader.parts["order_id"]).number}
-    return reader.select(items | {"identity": f"hash(concat_ws(chr(31), {', '.join(parts)}))"}, (), is_numbered=True)
+def identity_of(reader: Reader) -> str:
+    """A hash of a row's mapped values, whatever their types in its file. What a lookup holds is no part of it."""
+    mapping = reader.mapping
+    parts = [part for field in mapping.fields.all for part in parts_of(reader, field)]
+    for expressions in mapping.matches.values():
+        parts += own_columns(reader, [use for expression in expressions for use in expression.uses])
+    return f"hash(hash({', '.join(parts)}))"
+
+
+def parts_of(reader: Reader, field: Field) -> list[str]:
+    mapping = reader.mapping
+    columns = reader.columns
+    if mapping.lookups_in(mapping.expressions[field.name]):
+        return own_columns(reader, mapping.own_uses(field.name))
+    value = reader.values[field.name]
+    match field.kind:
+        case "time":
+            return [f"coalesce({columns.times.local(value)}, {columns.fact('partition_day').sql})"]
+        case "id":
+            return [as_id(reader.parts[field.name]).number]
+        case "number":
+            return [columns.numbers.exact(value).sql]
+        case "condition":
+            return [cast(value.sql, "BOOLEAN").sql]
+        case "currency" if not field.expressions and mapping.matches:
+            return []  # It may have been found in a lookup.
+    return [as_text(value)]
+
+
+def own_columns(reader: Reader, uses: list[Use]) -> list[str]:
+    own = (use for use in uses if not reader.mapping.lookup_of(use))
+    return [as_key([reader.columns.use(use)]).number for use in own]

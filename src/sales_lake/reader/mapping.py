@@ -1,12 +1,16 @@
 """The user's mapping, parsed: which expression gives each field, and which columns of which table it uses."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
 
 from sales_lake.errors import Refusal
 from sales_lake.fields import Field, Fields
 from sales_lake.reader import VERSION
 from sales_lake.reader.currencies import is_currency
-from sales_lake.reader.expressions import Expression, Purpose, Use, parse_expression
+from sales_lake.reader.expressions import Expression, Use, parse_expression
+from sales_lake.reader.meanings import Meanings, columns_of, meanings_of
+from sales_lake.reader.purposes import Purpose
 from sales_lake.settings import SourceSettings
 from sales_lake.sql import Session, digest
 
@@ -73,6 +77,8 @@ class Mapping:
                 raise Refusal(
                     f"The {user} of the lookup {name} uses {later}, which must come before it in sales_lookups."
                 )
+        if self.settings.has_overlaps and self.lookups_in(self.expressions["key_id"]):
+            raise Refusal("With no sales_version, or with filename as it, sales_unique_key cannot use a lookup.")
         functions = self.expressions["order_date"][0].functions
         if self.settings.timezone != "UTC" and functions & FROM_EPOCH and not functions & {"timezone", "to_timestamp"}:
             raise Refusal(
@@ -113,7 +119,36 @@ class Mapping:
     def uses_of(self, lookup: str) -> list[Use]:
         """What is stored of a lookup: its columns, each converted for one use."""
         uses = {Use(use.path[1:], use.purpose) for use, _ in self.uses() if self.lookup_of(use) == lookup}
+        uses |= {Use(use.path, "rank") for use in uses if use.purpose == "met"}
         return sorted(uses | {ANY_CURRENCY} if self.finds_currency else uses)
+
+    def own_uses(self, *fields: str) -> list[Use]:
+        """The uses that those fields make of the sales files' columns."""
+        uses = (use for field in fields for expression in self.expressions[field] for use in expression.uses)
+        return [use for use in uses if not self.lookup_of(use)]
+
+    @property
+    def texts(self) -> list[str]:
+        """All that its expressions name."""
+        groups = [*self.expressions.values(), *self.matches.values()]
+        return [text for group in groups for expression in group for text in expression.texts]
+
+    @cached_property
+    def meanings(self) -> Meanings:
+        uses = [use for use, _ in self.uses() if not self.lookup_of(use)]
+        summed = [field.name for field in self.fields.all if field.kind == "number"]
+        if not self.fields.has_discount_amount:
+            summed.remove("discount")
+        matched_by = [use for group in self.matches.values() for each in group for use in each.uses]
+        needed = self.own_uses(*(self.expressions.keys() - summed)) + [use for use in matched_by if use in uses]
+        return replace(
+            meanings_of(uses, self.texts, self.settings.csv),
+            order_ids=columns_of(self.own_uses("order_id")),
+            dates=columns_of(self.own_uses("order_date")),
+            amounts=columns_of(self.own_uses("amount")),
+            currencies=columns_of(self.own_uses("currency")),
+            on_every_line=columns_of(needed) if self.fields.is_line else (),
+        )
 
     def bare_column(self, field: str) -> str | None:
         (expression,) = self.expressions[field]
@@ -124,4 +159,5 @@ class Mapping:
         expressions = [(each.template, each.uses, each.macros) for group in self.expressions.values() for each in group]
         optional = (sorted(settings.optional_columns), self.optional_lookups)
         zones = (settings.timezone, settings.local_zone)
-        return digest(VERSION, list(self.expressions), expressions, self.finds_currency, zones, optional)
+        kinds = (self.finds_currency, settings.has_overlaps)
+        return digest(VERSION, list(self.expressions), expressions, kinds, zones, optional, self.meanings)

@@ -1,11 +1,12 @@
 """A batch of the rates' files as typed rows."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from sales_lake.errors import Refusal
 from sales_lake.reader.columns import Columns
 from sales_lake.reader.expressions import Use, parse_expression
-from sales_lake.reader.side_rows import columns_in
+from sales_lake.reader.meanings import columns_of, meanings_of
 from sales_lake.reader.values import Value, as_text
 from sales_lake.settings import Rates
 from sales_lake.sql import Session, text, values
@@ -43,9 +44,11 @@ class RateRows:
         self.rate = parse_expression(session, rates.rate, "sales_rates", "number")
         self.filter = parse_expression(session, rates.filter, "sales_rates")
         self.expressions = [self.day, self.currency, self.rate, self.filter]
-        self.used = columns_in(self.expressions)
-        # The columns that show a CSV file's header and decimal mark. With none, all of them do.
-        self.wanted = set() if self.is_wide else self.used
+        uses = [use for each in self.expressions for use in each.uses]
+        self.used = set(columns_of(uses))
+        stored = [use for use in uses if not self.is_wide or use.path[0] not in UNPIVOTED]
+        texts = [text for each in self.expressions for text in each.texts]
+        self.meanings = replace(meanings_of(stored, texts, rates.csv), are_others_numbers=self.is_wide)
 
     def select(self, stored: Columns) -> str:
         """A blank rate is no rate. `unreadable` has the text of one that is there, and is no number."""

@@ -13,11 +13,9 @@ from sales_lake.reader.expressions import Expression, Use
 from sales_lake.reader.mapping import ANY_CURRENCY, Mapping
 from sales_lake.reader.matches import Misses
 from sales_lake.reader.times import INSTANT
-from sales_lake.reader.values import NO_TEXT, NULL, Constant, Id, Value, as_id, as_text, cast, constant, is_blank
+from sales_lake.reader.values import NO_TEXT, NULL, Constant, Id, Value, as_id, as_key, as_text, cast, constant
 from sales_lake.sql import Session, name, text
 
-# A spreadsheet's last row has no date of its own, and must not be given its folder's.
-TOTAL = r"(?i)\s*((grand|sub)[ -]?)?(totals?|sum|summe|gesamt)\W*"
 FALSE = constant(False, "BOOLEAN").sql
 PLAUSIBLE_DAY = "case when day between date '1900-01-01' and date '2199-12-31' then day end"
 WAITS_FOR = ("order_date", "amount", "currency", "is_included")
@@ -77,7 +75,7 @@ class Reader:
         return {field: parts[0] for field, parts in self.parts.items()}
 
     def match(self, lookup: str) -> Id:
-        return as_id(self.evaluate(self.mapping.matches[lookup], "sales_lookups"))
+        return as_key(self.evaluate(self.mapping.matches[lookup], "sales_lookups"))
 
     def evaluate(self, expressions: list[Expression], setting: str) -> list[Value]:
         return [self.columns.evaluate(expression, setting, self.looked_up) for expression in expressions]
@@ -102,6 +100,8 @@ class Reader:
             self.join(lookup, (key_ranges or {}).get(lookup))
             for lookup in (self.lookups if lookups is None else lookups)
         ]
+        if lookups is None and self.mapping.settings.has_overlaps:
+            joins.append(self.join_overlapped())
         listed = ",\n    ".join(f"{sql} as {column}" for column, sql in items.items())
         rows = "\n".join([f"select\n    {listed}", f"from {self.columns.relation(is_numbered)}", *joins])
         # In a query of its own, since DuckDB would compute the day once for each mention.
@@ -123,6 +123,12 @@ class Reader:
         rows = f"from {self.lookups[lookup].table} where {' and '.join(filters)}"
         return f"left join ({rows}) as {alias} on {' and '.join(conditions)}"
 
+    def join_overlapped(self) -> str:
+        key = as_id(self.parts["key_id"])
+        return f"""left join {self.columns.dialect.schema}overlapped as overlapped
+            on overlapped.version_id = {self.columns.fact("version_id").sql}
+            and overlapped.key_number = {key.number} and overlapped.key_text is not distinct from {key.text}"""
+
     def match_numbers(self, lookup: str) -> str:
         """Each row's key for a lookup, and its time if the lookup is dated. It reads nothing else."""
         needed = self.mapping.with_earlier({lookup}) - {lookup}
@@ -142,11 +148,7 @@ class Reader:
         """`select` blanks a day that is not plausible. A footer gives only plausible ones."""
         if self.batch.is_one_day_each:
             return self.columns.fact("only_day").sql
-        own = self.columns.times.day(self.values["order_date"])
-        folders = self.columns.fact("partition_day").sql
-        if self.batch.shape.csv:
-            folders = f"case when regexp_full_match(stored.c1, {text(TOTAL)}) is not true then {folders} end"
-        return f"coalesce({own.sql}, {folders})"
+        return f"coalesce({self.columns.day_of(self.values['order_date'])}, {self.columns.fact('partition_day').sql})"
 
     def items(self, mixed: Collection[str] = ()) -> dict[str, str]:
         """`mixed` names the fields whose type differs among the batches that are read as one."""
@@ -158,6 +160,9 @@ class Reader:
         numbers = self.numbers(bool({"amount", "discount"} & set(mixed)))
         for field in self.mapping.fields.all:
             items |= self.converted(field, numbers, field.name in mixed)
+
+        if self.mapping.settings.has_overlaps:
+            items["is_included"] = f"({items['is_included']} and overlapped.version_id is null)"
 
         unreadable = [
             f"case when {numbers[field.name].sql} is null then {found.sql} end"
@@ -171,7 +176,7 @@ class Reader:
             "unreadable_number": f"coalesce({', '.join(unreadable)})" if unreadable else NO_TEXT,
             "is_discount_unreadable": FALSE
             if discount == values["discount"]
-            else f"{discount.sql} is null and not {is_blank(values['discount'])}",
+            else f"{discount.sql} is null and not {columns.numbers.is_blank(values['discount'])}",
             "lacks_filter_column": f"{values['is_included'].sql} is null" if lacks else FALSE,
         }  # fmt: skip
 

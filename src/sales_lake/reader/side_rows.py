@@ -4,13 +4,15 @@ from sales_lake.reader.columns import Columns
 from sales_lake.reader.currencies import agreed_currency, currency_columns
 from sales_lake.reader.expressions import Expression, Use, parse_expression
 from sales_lake.reader.mapping import ANY_CURRENCY
-from sales_lake.reader.values import TEXTS, Value, as_id, as_text, cast, is_blank
+from sales_lake.reader.meanings import meanings_of
+from sales_lake.reader.values import TEXTS, Value, as_key, as_text, cast, is_blank
 from sales_lake.settings import Lookup
 from sales_lake.sql import Session, text
 
 
 class LookupRows:
-    def __init__(self, session: Session, name: str, lookup: Lookup, uses: list[Use]) -> None:
+    def __init__(self, session: Session, name: str, lookup: Lookup, uses: list[Use], texts: list[str]) -> None:
+        """`uses` and `texts` are those of the expressions over the sales."""
         self.title, self.uses = f"the lookup {name}", uses
         self.key = [parse_expression(session, source, f"The lookup {name}", "id") for source in lookup.key]
         self.version, self.is_deleted = (
@@ -21,12 +23,16 @@ class LookupRows:
         self.valid_from = parse_expression(session, lookup.valid_from or "null", f"The lookup {name}", "time")
         self.valid_to = parse_expression(session, lookup.valid_to or "null", f"The lookup {name}", "time")
         self.expressions = [*self.key, self.version, self.is_deleted, self.valid_from, self.valid_to]
-        self.wanted = columns_in(self.expressions) | {use.path[0] for use in uses if use != ANY_CURRENCY}
+        all_uses = [use for use in uses if use != ANY_CURRENCY] + [
+            use for each in self.expressions for use in each.uses
+        ]
+        all_texts = texts + [text for each in self.expressions for text in each.texts]
+        self.meanings = meanings_of(all_uses, all_texts, lookup.csv)
 
     def values(self, columns: Columns) -> dict[str, Value]:
         """Each used column is converted for its use here, once, and not for every row that matches it."""
-        columns.require(dict.fromkeys(sorted(self.wanted), self.title))
-        number, spelt = as_id([columns.evaluate(part, self.title) for part in self.key])
+        columns.require(dict.fromkeys(self.meanings.used, self.title))
+        number, spelt = as_key([columns.evaluate(part, self.title) for part in self.key])
         is_deleted = columns.evaluate(self.is_deleted, self.title).sql
         version = columns.times.version(columns.evaluate(self.version, self.title))
         uses = {f"use_{number}": stored_value(columns, use) for number, use in enumerate(self.uses)}
@@ -59,7 +65,7 @@ class LookupRows:
         remedy = text('", which is no date. Mend it, or convert it in valid_from or valid_to.')
         message = f"{start} || {columns.fact('path').sql} || ' has \"' || {as_text(given)} || {remedy}"
         local = columns.times.local(value)
-        is_unreadable = f"{local} is null and not {is_blank(given)}"
+        is_unreadable = f"{local} is null and not {is_blank(given, columns.blanks)}"
         return f"case when {is_unreadable} then error({message}) else {local} end"
 
     @property
@@ -74,7 +80,3 @@ def stored_value(columns: Columns, use: Use) -> Value:
     if use.purpose == "day":
         return columns.times.day(value)
     return columns.numbers.operand(value, True) if use.purpose == "number" and value.type in TEXTS else value
-
-
-def columns_in(expressions: list[Expression]) -> set[str]:
-    return {use.path[0] for expression in expressions for use in expression.uses}

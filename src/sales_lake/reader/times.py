@@ -8,10 +8,12 @@ from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from sales_lake.reader.values import INTEGERS, NULL, Value, as_text, is_blank
+from sales_lake.reader.zones import offsets_in
 from sales_lake.sql import text
 
 INSTANT, NANO_INSTANT = "TIMESTAMP WITH TIME ZONE", "TIMESTAMPTZ_NS"
 DAY_OR_MONTH_FIRST = r"^\d\d?[-/.]\d\d?[-/.]\d\d"
+CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 STEP, DAY_US, FEW_DAYS = timedelta(hours=6), 86_400_000_000, 3
 
 
@@ -30,11 +32,13 @@ class Times:
     schema: str
     zone: str
     days: tuple[date | None, date | None] = (None, None)
-    date_format: str | None = None
-    # Set for CSV, where a date in doubt is a fault of the whole file: SQL for the start of the message.
-    csv_complaint: str | None = None
+    date_formats: tuple[str, ...] = ()
+    # Set for text tables, where a date in doubt is a fault of the whole file: SQL for the start of the message.
+    complaint: str | None = None
     # Where unzoned times are, if that is not `zone`.
     local_zone: str | None = None
+    # The words that stand for no time.
+    blanks: tuple[str, ...] = ()
 
     def placed(self, value: Value) -> Value:
         """An unzoned time of another zone, as the instant that it is."""
@@ -42,11 +46,10 @@ class Times:
             return value
         return Value(f"timezone({text(self.local_zone)}, cast({in_microseconds(value).sql} as timestamp))", INSTANT)
 
-    def from_clock(self, parsed: str, spelt: str) -> str:
+    def from_clock(self, parsed: str, has_time: str) -> str:
         """Text with no offset, as a time in the zone. A date stays as it is."""
         if not self.local_zone:
             return parsed
-        has_time = "true" if "%H" in (self.date_format or "") else f"contains({spelt}, ':')"
         return f"if({has_time}, {self.local(self.placed(Value(parsed, 'TIMESTAMP')))}, {parsed})"
 
     def local(self, value: Value) -> str:
@@ -57,31 +60,51 @@ class Times:
         if value.type.startswith(("DATE", "TIMESTAMP", NULL.type)):
             return f"cast({value.sql} as timestamp)"
         spelt = as_text(value)
-        instant = self.local(Value(f"{self.schema}instant({spelt})", INSTANT))
-        # The slowest to fail comes last.
-        plain, worded = (
-            self.from_clock(f"{self.schema}{each}({spelt})", spelt) for each in ("local_time", "worded_time")
-        )
-        ways = [plain, instant, worded]
-        if self.date_format:
-            endings = ("",) if "%M" in self.date_format else ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
-            parsed = f"try_strptime({spelt}, [{', '.join(text(self.date_format + each) for each in endings)}])"
-            is_instant = "%z" in self.date_format.lower()
-            ways.insert(0, self.local(Value(parsed, INSTANT)) if is_instant else self.from_clock(parsed, spelt))
-        elif self.csv_complaint:
-            problem = f"{self.csv_complaint} || {spelt} || '\", and day and month are never guessed.'"
-            remedy = '\' Give its date_format, such as "%d/%m/%Y" or "%m/%d/%Y".\''
-            ways.append(
-                f"case when regexp_matches({spelt}, '{DAY_OR_MONTH_FIRST}') then error({problem} || {remedy}) end"
-            )
+        ways = self.readings(spelt)
+        if self.complaint and not self.date_formats:
+            ways.append(self.doubt(spelt))
         return f"coalesce({', '.join(ways)})"
+
+    def readings(self, spelt: str) -> list[str]:
+        """The ways to read a text as a time. The slowest to fail comes last."""
+        has_time = f"contains({spelt}, ':')"
+        return [
+            *(self.by_format(spelt, format) for format in self.date_formats),
+            self.from_clock(f"{self.schema}local_time({spelt})", has_time),
+            self.local(Value(f"{self.schema}instant({spelt})", INSTANT)),
+            self.from_clock(f"{self.schema}worded_time({spelt})", has_time),
+        ]
+
+    def by_format(self, spelt: str, format: str) -> str:
+        if format.lower() == "excel":
+            return self.from_clock(f"{self.schema}excel_time({spelt})", f"regexp_matches({spelt}, '[.,]')")
+        forms = [format] if "%M" in format else [format + clock for clock in CLOCKS]
+        parsed = f"try_strptime({spelt}, [{', '.join(map(text, forms))}])"
+        if "%Z" in format:
+            with_offset = f"{self.schema}with_offset({spelt}, {self.offsets})"
+            parsed = f"coalesce(try_strptime({with_offset}, {text(format.replace('%Z', '%z'))}), {parsed})"
+        if "%z" in format.lower():
+            return self.local(Value(parsed, INSTANT))
+        return self.from_clock(parsed, "true" if "%H" in format else f"contains({spelt}, ':')")
+
+    @property
+    def offsets(self) -> str:
+        """A map from abbreviations to offsets."""
+        known = offsets_in(self.local_zone or self.zone)
+        return f"map {{{', '.join(f'{text(name)}: {text(offset)}' for name, offset in known.items())}}}"
+
+    def doubt(self, spelt: str) -> str:
+        """Stops at a date whose day and month could be taken for each other."""
+        problem = f"{self.complaint} || {spelt} || '\", and day and month are never guessed.'"
+        remedy = '\' Give its date_format, such as "%d/%m/%Y" or "%m/%d/%Y".\''
+        return f"case when regexp_matches({spelt}, '{DAY_OR_MONTH_FIRST}') then error({problem} || {remedy}) end"
 
     def day(self, value: Value) -> Value:
         """Null for a blank, and infinity for what is no time."""
         value = in_microseconds(value)
         if value.type.startswith(("DATE", "TIMESTAMP", NULL.type)):
             return Value(self.day_of_instant(value) if value.type == INSTANT else f"cast({value.sql} as date)", "DATE")
-        unreadable = f"case when not {is_blank(value)} then date 'infinity' end"
+        unreadable = f"case when not {is_blank(value, self.blanks)} then date 'infinity' end"
         return Value(f"coalesce(cast({self.local(value)} as date), {unreadable})", "DATE")
 
     def day_of_instant(self, instant: Value) -> str:

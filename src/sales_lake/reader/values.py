@@ -1,8 +1,10 @@
 """Conversions that depend on a value's type, so that each type takes its cheapest exact path."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from sales_lake.reader.notation import SYMBOL, Notation
 from sales_lake.sql import text
 
 INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER")
@@ -75,8 +77,15 @@ def as_text(value: Value) -> str:
     return cast(value.sql, "VARCHAR").sql
 
 
-def is_blank(value: Value) -> str:
-    return f"(coalesce(trim({as_text(value)}), '') = '')" if value.type in TEXTS else f"({value.sql} is null)"
+def is_blank(value: Value, words: Iterable[str] = ()) -> str:
+    if value.type not in TEXTS:
+        return f"({value.sql} is null)"
+    return f"(coalesce(trim({as_text(value)}), '') in ({', '.join(map(text, ['', *words]))}))"
+
+
+def as_key(parts: list[Value]) -> Id:
+    """A database pads a key of fixed length with spaces."""
+    return as_id([Value(f"trim({as_text(part)})", "VARCHAR") if part.type in TEXTS else part for part in parts])
 
 
 def as_id(parts: list[Value]) -> Id:
@@ -92,24 +101,44 @@ def as_id(parts: list[Value]) -> Id:
 
 class Numbers(NamedTuple):
     schema: str
-    mark: str = ""
+    notation: Notation = Notation()
+    # The SQL of the cells that the notation speaks for.
+    cells: frozenset[str] = frozenset()
+    # The words that stand for no number.
+    blanks: tuple[str, ...] = ()
+
+    def is_plain(self, value: Value) -> bool:
+        return self.notation.is_plain and value.sql in self.cells
 
     def plain(self, value: Value) -> str:
-        return f"{self.schema}plain_number({as_text(value)}, {text(self.mark)})"
+        if self.is_plain(value):
+            return value.sql
+        spelt = as_text(value)
+        if self.notation.has_symbols:
+            spelt = f"regexp_replace({spelt}, {text(rf'{SYMBOL}[ \x{{a0}}]*')}, '')"
+        if "-" in self.blanks:
+            spelt = f"nullif(trim({spelt}), '-')"
+        return f"{self.schema}plain_number({spelt}, {text(self.notation.mark)})"
+
+    def is_blank(self, value: Value) -> str:
+        return f"({value.sql} is null)" if self.is_plain(value) else is_blank(value, self.blanks)
 
     def unreadable(self, value: Value) -> Value:
         """Text that has a digit and is no number. Its size is unknown, so it must not be passed over."""
-        if value.type not in TEXTS:
+        if value.type not in TEXTS or self.is_plain(value):
             return NULL
         spelt = as_text(value)
         return Value(
             rf"case when {self.plain(value)} is null and regexp_matches({spelt}, '\pN') then {spelt} end", "VARCHAR"
         )
 
-    def operand(self, value: Value, has_room: bool) -> Value:
-        """A column in a calculation: text becomes a number (NaN if it is none), and narrow types get room."""
+    def operand(self, value: Value, has_room: bool, days: str = "null") -> Value:
+        """A column in a calculation: text becomes a number (NaN if it is none), and narrow types get room.
+
+        `days` is what it stands for if it is a time.
+        """
         if value.type in TEXTS:
-            return self.from_text(value, "DOUBLE", "'nan'")
+            return self.from_text(value, "DOUBLE", f"coalesce({days}, 'nan'::double)")
         if value.type in INTEGERS:
             return cast(value.sql, "BIGINT")
         precision, scale = value.digits or (0, 0)
@@ -117,13 +146,9 @@ class Numbers(NamedTuple):
             return cast(f"{value.sql}::varchar", "DOUBLE")
         return cast(value.sql, f"DECIMAL(19,{scale})") if 10 <= precision <= 18 and scale >= 3 else value
 
-    def compared(self, value: Value) -> Value:
-        """Exact for long ids too. Text that is no number equals none, and sorts last, as NaN does."""
-        return self.from_text(value, "DECIMAL(38,9)", "9" * 29) if value.type in TEXTS else value
-
     def from_text(self, value: Value, type: str, otherwise: str) -> Value:
         number = f"coalesce(try_cast({self.plain(value)} as {type}), cast({otherwise} as {type}))"
-        return Value(f"case when not {is_blank(value)} then {number} end", type)
+        return Value(f"case when not {self.is_blank(value)} then {number} end", type)
 
     def exact(self, value: Value, digits: int = 24, scale: int = 6) -> Value:
         """Halves round away from zero. Null where the value is no number, or does not fit."""
@@ -133,7 +158,8 @@ class Numbers(NamedTuple):
         if value.type in TEXTS:
             # Parsing into 64 bits is far faster, and nearly always has room.
             short = f"try_cast(try_cast({self.plain(value)} as decimal(18, {scale})) as {type})"
-            return Value(f"coalesce({short}, try_cast({self.plain(value)} as {type}))" if digits > 18 else short, type)
+            may_be_long = digits > 18 and not self.is_plain(value)
+            return Value(f"coalesce({short}, try_cast({self.plain(value)} as {type}))" if may_be_long else short, type)
         if value.digits or "INT" in value.type:
             tried = f"try_cast({value.sql} as {type})"
             return Value(Constant(tried) if isinstance(value.sql, Constant) else tried, type)

@@ -6,8 +6,10 @@ from typing import Literal, NamedTuple
 
 from sales_lake.errors import Refusal
 
-Kind = Literal["data", "ignored", "excluded"]
-Format = Literal["parquet", "csv"]
+# Only its contents tell whether an unsure file is a table or prose.
+Kind = Literal["data", "unsure", "ignored", "excluded"]
+# Tables of text are CSV files and workbooks.
+Format = Literal["parquet", "text"]
 
 
 class Key(NamedTuple):

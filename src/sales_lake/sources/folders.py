@@ -1,6 +1,7 @@
 """Decides which files of a plain folder are data, and refuses a folder whose sales would be miscounted."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import islice
 from time import sleep, time
@@ -16,7 +17,7 @@ TABLE_MARKER = re.compile(r"/(_delta_log/|\.hoodie|metadata/[^/]*\.metadata\.jso
 
 def classify(root: str, found: list[File], excluded: set[str], uncommitted: set[str], setting: str) -> Listing:
     files = []
-    paths: dict[Contents, list[str]] = {"parquet": [], "csv": [], "other data": [], "no data": []}
+    paths: dict[Contents, list[str]] = defaultdict(list)
     for file in found:
         if file.path in excluded:
             file = file._replace(kind="excluded")
@@ -27,16 +28,22 @@ def classify(root: str, found: list[File], excluded: set[str], uncommitted: set[
             paths[contents].append(file.path)
             if contents == "no data":
                 file = file._replace(kind="ignored")
+            elif contents == "text or prose" and file.location != root:
+                file = file._replace(kind="unsure")
         files.append(file)
 
     if not files:
         raise Refusal(f"{setting} {root} does not exist, or is empty. Check the path, and that the lake is mounted.")
     refuse_tables(root, files, setting)
-    if not any(file.kind == "data" for file in files):
+    if not any(file.kind in ("data", "unsure") for file in files):
         suspects = "the path and sales_exclude" if excluded else "the path"
         suspects = "its writer, which has committed none of them" if uncommitted else suspects
-        raise Refusal(f"{setting} {root} has no data files, only ignored ones. Check {suspects}.")
+        raise no_data_files(root, setting, suspects)
     return Listing(root, files, format_of(paths, setting))
+
+
+def no_data_files(root: str, setting: str, suspects: str = "the path") -> Refusal:
+    return Refusal(f"{setting} {root} has no data files, only ignored ones. Check {suspects}.")
 
 
 def leave_out(what: str, setting: str) -> str:
@@ -44,13 +51,19 @@ def leave_out(what: str, setting: str) -> str:
 
 
 def format_of(paths: dict[Contents, list[str]], setting: str) -> Format:
-    is_csv = len(paths["csv"]) > len(paths["parquet"])
-    if strays := paths["other data"] + paths["parquet" if is_csv else "csv"]:
-        raise Refusal(
-            f"{min(strays)} is not {'CSV like the other files' if is_csv else 'Parquet'}, so its sales would be missed "
-            f"({len(strays)} such file(s)). Convert it, or {leave_out('it', setting)}."
-        )
-    return "csv" if is_csv else "parquet"
+    is_text = len(paths["text"]) > len(paths["parquet"]) or bool(paths["text or prose"] and not paths["parquet"])
+    format: Format = "text" if is_text else "parquet"
+    if strays := paths["other data"] + paths["parquet" if is_text else "text"]:
+        raise stray(strays, format, setting)
+    return format
+
+
+def stray(paths: list[str], format: Format, setting: str) -> Refusal:
+    expected = "CSV or Excel like the other files" if format == "text" else "Parquet"
+    return Refusal(
+        f"{min(paths)} is not {expected}, so its sales would be missed ({len(paths)} such file(s)). Convert it, or "
+        f"{leave_out('it', setting)}."
+    )
 
 
 def refuse_tables(root: str, files: list[File], setting: str) -> None:
@@ -96,6 +109,6 @@ def wait_out_coarse_times(files: list[File]) -> None:
     """Where times are whole seconds (S3, some disks), a file rewritten within the second in which it was read
     would look unchanged for ever. Reading after that second has passed rules it out."""
     now = time()
-    seconds = {file.modified_us // 10**6 for file in files if file.modified_us % 10**6 == 0 and file.kind == "data"}
+    seconds = {file.modified_us // 10**6 for file in files if file.modified_us % 10**6 == 0 and file.kind != "ignored"}
     if recent := [second for second in seconds if abs(second - now) <= 1]:
         sleep(max(recent) + 1.1 - now)

@@ -7,7 +7,8 @@ import duckdb
 
 from sales_lake.errors import Refusal
 
-CSV = re.compile(r"\.[ctp]sv(\.gz)?$")
+CSV = re.compile(r"\.([ctp]sv|txt)(\.gz)?$")
+WORKBOOK = re.compile(r"\.xls[xmb]?$")
 COMPRESSED = r"(\.(gz|bz2|zst|xz|lz4|snappy|deflate))"
 OTHER_DATA = re.compile(
     rf"\.([ctp]sv|jsonl|ndjson|orc|avro|feather|arrow|ipc|xls[xmb]?|ods|zip|tar|tgz){COMPRESSED}?$"
@@ -15,11 +16,11 @@ OTHER_DATA = re.compile(
 )
 NOT_DATA = re.compile(
     r"\.(crc|md5|sha1|sha256|tmp|temp|part|partial|inprogress|crdownload|filepart|swp|bak|lock|done|success|manifest"
-    r"|json|md|rst|txt|log|ya?ml|toml|ini|xml|html?|pdf|docx?|png|jpe?g|svg|sql|sh|py|ipynb|avsc|duckdb|wal|_copying_)$"
-    r"|^(readme|license|success|manifest|thumbs\.db)$|(~|_\$folder\$)$"
+    r"|json|md|rst|log|ya?ml|toml|ini|xml|html?|pdf|docx?|png|jpe?g|svg|sql|sh|py|ipynb|avsc|duckdb|wal|_copying_)$"
+    r"|^(readme|license|success|manifest|thumbs\.db)(\.txt)?$|(~|_\$folder\$)$|^~\$"
 )
 
-Contents = Literal["parquet", "csv", "other data", "no data"]
+Contents = Literal["parquet", "text", "text or prose", "other data", "no data"]
 
 
 def contents_of(path: str) -> Contents:
@@ -30,11 +31,17 @@ def contents_of(path: str) -> Contents:
     if path.endswith(".parquet"):
         return "parquet"
     name = path.rpartition("/")[2].lower()
-    if CSV.search(name):
-        return "csv"
-    if OTHER_DATA.search(name):
-        return "other data"
-    return "no data" if NOT_DATA.search(name) else "parquet"
+    if NOT_DATA.search(name):
+        return "no data"
+    if name.endswith(".txt"):
+        return "text or prose"
+    if CSV.search(name) or is_workbook(name):
+        return "text"
+    return "other data" if OTHER_DATA.search(name) else "parquet"
+
+
+def is_workbook(path: str) -> bool:
+    return bool(WORKBOOK.search(path.lower()))
 
 
 def matching(connection: duckdb.DuckDBPyConnection, pattern: str | None, paths: list[str]) -> set[str]:

@@ -58,7 +58,10 @@ class SparkScan(Scan):
             with self.blaming(first):
                 for sql, readings in outputs:
                     readings.fit(sql.query(first))
-        tables = {table for sql, _ in outputs for table in tables_in(self.session, sql.query(Batch()))}
+        # Tidied files are read from a table.
+        tidied = [Batch((file,)) for file in files if file.shape.layout and file.shape.layout.is_tidied]
+        queries = [sql.query(batch) for sql, _ in outputs for batch in (Batch(), *tidied[:1])]
+        tables = {table for query in queries for table in tables_in(self.session, query)}
         return self.cluster.job(self.session, tables)
 
     def check(self, batches: list[Batch]) -> None:
