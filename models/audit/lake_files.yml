@@ -21,7 +21,9 @@ models:
       - name: rows_kept
         description: Its sales and returns.
       - name: rows_filtered
-        description: Its rows left out by `sales_filter`, and in a change feed its superseded and deleting versions.
+        description: >-
+          Its rows left out by `sales_filter`, its totals and notes, the rows that count in another download, and in a change
+          feed its superseded and deleting versions.
       - name: rows_rejected
         description: Its rows that could not be used. `rejected_rows` gives the reasons.
       - name: first_day

@@ -42,6 +42,7 @@ AS_IF_LARGE = {
     "by_file.ROWS_FOR_A_THREAD": 8,
     "by_file.ROWS_FOR_A_QUERY": 10,
     "commits.COMMIT_FILES": 3,
+    "surveys.PRESUMED_FROM_BYTES": 0,
     "by_period.LARGE_ROWS": 0,
     "by_key.KEYS_AT_ONCE": 8,
     "blocks.SHIFT": 3,

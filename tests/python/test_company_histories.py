@@ -104,6 +104,7 @@ def test_the_marts_equal_the_oracle_after_every_build(job, monkeypatch, seed):
         "as_of": "2024-03-31",
         "max_rejected_share": 1,
         "allow_removals": True,
+        "csv": {"fill_down": []},
         "lookups": {"products": {"source": "products.csv", "key": "product", "valid_from": "since"}},
         "columns": {"category": "products.category", "cost": "products.cost", "quantity": "quantity"},
         "dimensions": {"channel": "channel"},

@@ -84,7 +84,7 @@ def test_words_for_null(direct, end):
 
 def test_a_dash_is_no_rate_and_notes_are_no_rates(direct):
     direct.write("a.csv", sales("10,0"))
-    text = "day,currency,rate\n2024-01-04,GBP,2\n2024-01-05,GBP,-\nSource:,The bank,table 1.2.3\n"
+    text = "day,currency,rate\n2024-01-04,GBP,2\n2024-01-05,GBP,-\nTotal,,2\nSource:,The bank,table 1.2.3\n"
     direct.lake(currency="EUR", rates={"source": direct.beside("r.csv", text)})
     assert direct.session.rows("select day, rate from main_state.rates") == [(date(2024, 1, 4), 2)]
 

@@ -26,7 +26,7 @@ def test_a_rerun_job_is_refused_until_it_is_allowed(job):
     job.write("a.parquet", orders(*["10"] * 40))
     job.write("b.parquet", orders(*["10"] * 41))
     job.refused(
-        "40 of the 40 rows of a.parquet", "b.parquet", "sales_unique_key", "sales_allow_repeats", command=("run",)
+        "40 of the 40 orders of a.parquet", "b.parquet", "sales_unique_key", "sales_allow_repeats", command=("run",)
     )
     job.build(unique_key="order_id", version="1")
     assert job.gross == 410

@@ -107,7 +107,7 @@ class Accidents:
         if self.settings.get("unique_key"):
             self.history.check()
         else:
-            self.history.check_refused("repeat rows of other files", "sales_unique_key", "sales_allow_repeats")
+            self.history.check_refused("repeat those of other files", "sales_unique_key", "sales_allow_repeats")
 
     def rerun(self):
         history, first = self.history, self.large_file()

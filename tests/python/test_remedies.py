@@ -31,7 +31,7 @@ SETTINGS = [
         {"columns": {"discount_amount": "b"}},
     ),
     ({"row_is": "line", "columns": {"shop": "a"}}, "go in sales_dim", {"columns": {}, "dimensions": {"shop": "a"}}),
-    ({"unique_key": "id"}, "both sales_unique_key and sales_version", {"version": "v"}),
+    ({"version": "v"}, "sales_version needs sales_unique_key", {"unique_key": "id"}),
     ({"is_deleted": "gone"}, "needs sales_unique_key", {"unique_key": "id", "version": "v"}),
     ({"rates": RATES}, "needs sales_currency", {"currency": "EUR"}),
     ({"currency": "EUR", "measures": {"tax": "t"}}, "is_money", {"measures": "tax: {sql: t, is_money: true}"}),

@@ -27,7 +27,7 @@ BAD_SETTINGS = [
     ({"filter": "order_date > current_date - 7"}, "changes from run to run"),
     ({"filter": "true); drop table x; select (1"}, "sales_filter"),
     ({"filter": "status = 'paid'"}, "mend sales_filter"),
-    ({"unique_key": "order_id"}, "sales_version"),
+    ({"version": "updated_at"}, "sales_unique_key"),
     ({"unique_key": "order_id", "version": "1", "freeze_before": "2024-01-01"}, "change feed"),
     ({"quiet_days": "2024-12-25, boxing day"}, "sales_quiet_days"),
     ({"rates": {"source": "r.csv", "layout": "tall"}, "currency": "EUR"}, "sales_rates is wrong at layout"),

@@ -81,6 +81,8 @@ class Scan:
         self.lake = lake
         self.state = lake.state
         self.session = lake.session
+        # Asked now, since a commit on a second connection cannot use this one.
+        self.is_table = bool(lake.listed.columns)
         self.outputs = outputs
         self.own = outputs[0]
         self.model = self.own.sql.model
@@ -194,7 +196,7 @@ class Scan:
 
     def refuse_changed(self, files: Sequence[PlannedFile]) -> None:
         listed = [File(file.path, file.location, file.size_bytes, file.modified_us, "data") for file in files]
-        if not self.lake.is_table and (changed := self.lake.storage.changed(listed)):
+        if not self.is_table and (changed := self.lake.storage.changed(listed)):
             refusal = Refusal(f"{changed.path} changed or vanished during the build. Run `dbt build` again.")
             raise in_source(self.lake.settings, refusal)
 

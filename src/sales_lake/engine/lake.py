@@ -119,10 +119,6 @@ class Lake:
         )
 
     @cached_property
-    def is_table(self) -> bool:
-        return bool(self.listed.columns)
-
-    @cached_property
     def dialect(self) -> Dialect:
         return self.dialect_of(self.id)
 

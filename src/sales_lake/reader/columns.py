@@ -68,7 +68,7 @@ class Columns:
         ]
         # A lone file's facts are constants, which spares a join and most of the grouping.
         self.lone = batch.files[0] if len(batch.files) == 1 else None
-        self.blanks = dialect.meanings.not_available(dialect.csv)
+        self.blanks = dialect.meanings.not_available(dialect.csv) if self.shape.layout else ()
         titles = {f"stored.{alias}": title for alias, title in zip(self.aliases, own, strict=True)}
         number_cells = (cell for cell, title in titles.items() if dialect.meanings.is_number(title))
         number_blanks = (*self.blanks, "-") if dialect.is_dash_blank else self.blanks

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from sales_lake.errors import Refusal
+from sales_lake.reader.cells import says_total
 from sales_lake.reader.columns import Columns
 from sales_lake.reader.expressions import Use, parse_expression
 from sales_lake.reader.meanings import columns_of, meanings_of
@@ -51,7 +52,7 @@ class RateRows:
         self.meanings = replace(meanings_of(stored, texts, rates.csv), are_others_numbers=self.is_wide)
 
     def select(self, stored: Columns) -> str:
-        """A blank rate is no rate. `unreadable` has the text of one that is there, and is no number."""
+        """A blank rate is no rate, and neither is a total. `unreadable` has the text of one that is no number."""
         columns = self.fitted(stored)
         day, currency, rate, is_included = (columns.evaluate(each, "sales_rates") for each in self.expressions)
         numbers = [use for use in self.rate.uses if use.purpose in ("operand", "number")]
@@ -66,7 +67,7 @@ class RateRows:
                 cast(coalesce({", ".join([*unreadable, "null"])}) as varchar) as unreadable,
                 {columns.fact("path").sql} as path
             from {columns.relation()}
-            where cast({is_included.sql} as boolean)
+            where cast({is_included.sql} as boolean) and {says_total(as_text(day))} is not true
         """
 
     def fitted(self, stored: Columns) -> Columns:

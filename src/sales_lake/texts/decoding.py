@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import logging
 import zlib
 from typing import NamedTuple
 
@@ -33,14 +34,16 @@ def decode(data: bytes, path: str, encoding: str | None) -> Decoded:
     """It tries the file's byte order mark, then UTF-8, and then `encoding`."""
     from bs4.dammit import UnicodeDammit
 
+    logging.getLogger("bs4.dammit").disabled = True  # It would warn of what is refused below.
     name = codecs.lookup(encoding or USUAL_ENCODING).name
     fallback = MEANT.get(name, name)
     # UTF-16 would pass for UTF-8.
     order = [fallback] if fallback.startswith(("utf-16", "utf-32")) else ["utf-8", fallback]
     found = UnicodeDammit(data, user_encodings=order)
     text = found.unicode_markup or ""
+    is_unmarked_utf_16 = "\0" in text[:10]
     was_asked_for = found.original_encoding in (found.detector.sniffed_encoding, *order)
-    if not was_asked_for or "\0" in text or (text and found.contains_replacement_characters):
+    if not was_asked_for or is_unmarked_utf_16 or (text and found.contains_replacement_characters):
         raise Refusal(
             f"{path} is not {' or '.join(order)} text. Save it as UTF-8, or set the `encoding` of sales_csv to its "
             "own, such as utf-16 or shift_jis."
