@@ -170,6 +170,13 @@ def test_totals_and_notes_are_left_out(direct, rows, end):
     assert direct.read("order_number, amount") == [(1, 10), (2, 10), (3, 10)]
 
 
+def test_a_long_file_with_a_total_for_each_order(direct):
+    rows = "".join(f"{id},,books,US,{id},0\n{id},,toys,US,1,0\n,,Total,,{id + 1},\n" for id in range(20_000))
+    direct.write(DAY, f"{HEADER}\n{rows}")
+    query = f"select count(*), sum(amount) from ({direct.lake().all_sales_rows()})"
+    assert direct.session.rows(query) == [(40_000, 20_000 * 20_001 // 2)]
+
+
 def test_sales_that_resemble_totals_stay(direct):
     rows = "7,,Total,US,20,0\n,2024-01-05,Colgate Total,US,5,0\n,,toys,US,45,0\n8,,,,,\nTotal,,,,90,\n"
     direct.write(DAY, f"{HEADER}\n{BOOKS}{rows}")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sales_lake.errors import Refusal
 from sales_lake.reader.cells import Cells
 from sales_lake.reader.values import Numbers, Value
-from sales_lake.sql import Session
+from sales_lake.sql import Session, values
 
 # A total may have been added up before its rows were rounded to cents.
 LEEWAY_FOR_A_ROW = Decimal("0.005")
@@ -63,26 +63,31 @@ def totals_in(session: Session, rows: str, cells: Cells, numbers: Numbers, path:
 def suspects_in(session: Session, rows: str, cells: Cells, numbers: Numbers) -> tuple[list[Suspect], Running]:
     """Also the sums of the whole file. No suspect counts in any of the sums."""
     amounts = [numbers.exact(Value(cell, "VARCHAR")).sql for cell in cells.amounts]
-    positions = range(1, len(amounts) + 1)
-
-    def sums(window: str) -> str:
-        items = (f"coalesce(sum(amounts[{each}]) filter (not is_suspect) over {window}, 0)" for each in positions)
-        return f"count(*) filter (not is_suspect) over {window}, [{', '.join(items)}]"
-
+    is_suspect = f"{cells.looks_like_total} is true"
     found = session.rows(f"""
-        select file_row_number, shown, looks_like_sale, amounts, {sums("above")}, {sums("()")}
-        from (
-            select
-                file_row_number, [{", ".join(amounts)}] as amounts, {cells.looks_like_total} is true as is_suspect,
-                case when is_suspect then concat_ws(', ', {", ".join(cells.all)}) end as shown,
-                case when is_suspect then {cells.looks_like_sale} is true end as looks_like_sale
-            from {rows}
-        )
-        window above as (order by file_row_number rows unbounded preceding)
-        qualify is_suspect order by file_row_number
+        select
+            file_row_number, concat_ws(', ', {", ".join(cells.all)}), {cells.looks_like_sale} is true,
+            [{", ".join(amounts)}]
+        from {rows} where {is_suspect} order by 1
     """)
-    suspects = [Suspect._make((*row[:4], Running(*row[4:6]))) for row in found]
-    return suspects, Running(*found[0][6:]) if found else Running(0, [])
+    running = Running(0, [Decimal()] * len(amounts))
+    if not found:
+        return [], running
+    suspect_rows = values({"suspect": "BIGINT"}, [row[:1] for row in found])
+    # By the suspect that comes next, and None after the last.
+    stretches = {
+        suspect: Running(count, sums)
+        for suspect, count, *sums in session.rows(f"""
+            select suspect, count(*), {", ".join(f"coalesce(sum({amount}), 0)" for amount in amounts)}
+            from (from {rows} where not ({is_suspect})) asof left join ({suspect_rows}) on file_row_number < suspect
+            group by 1
+        """)
+    }
+    suspects = []
+    for row in found:
+        running = running.plus(stretches[row[0]]) if row[0] in stretches else running
+        suspects.append(Suspect._make((*row, running)))
+    return suspects, running.plus(stretches[None]) if None in stretches else running
 
 
 def is_sum(suspect: Suspect, first: Running, last: Running) -> bool:
