@@ -11,6 +11,11 @@ import duckdb
 from sales_lake.errors import Refusal
 from sales_lake.sources import Storage
 
+OWN_VIEWS_ON_S3 = """
+    select 1 from duckdb_views()
+    where ends_with(schema_name, '_state') and view_name in ('lake_orders', 'lake_sales') and contains(sql, 's3://')
+"""
+
 
 def open_database(path: str, say: Callable[[str], None], **options: Any) -> duckdb.DuckDBPyConnection:
     """Connect, waiting while another process holds the file."""
@@ -42,6 +47,6 @@ def open_database(path: str, say: Callable[[str], None], **options: Any) -> duck
 def open_storage(connection: duckdb.DuckDBPyConnection) -> Storage:
     """Ready for the views over a lake on S3, where there are any."""
     storage = Storage(connection)
-    if connection.execute("select 1 from duckdb_views() where not internal and sql like '%s3://%'").fetchall():
+    if connection.execute(OWN_VIEWS_ON_S3).fetchall():
         storage.connect("s3://")
     return storage

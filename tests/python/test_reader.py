@@ -17,6 +17,7 @@ from sales_lake.reader.footers import columns_of
 from sales_lake.reader.partitions import partition_of
 from sales_lake.reader.times import INSTANT, Times
 from sales_lake.reader.values import Value
+from sales_lake.sources.files import TableSchema
 from sales_lake.sql import values
 
 HEADER = "order_id;order_date;category;country;amount;discount_rate\n"
@@ -132,7 +133,7 @@ def test_placeholder_years_are_no_days(direct):
 
 def test_a_time_with_only_the_older_annotation_is_an_instant():
     schema = json.dumps([[], *(["at", "TIMESTAMP", "INT64", None, None, old] for old in ("TIMESTAMP_MILLIS", None))])
-    assert [column.instants for column in columns_of(schema, ())] == [((),), ()]
+    assert [column.instants for column in columns_of(schema, TableSchema())] == [((),), ()]
 
 
 @pytest.mark.parametrize(

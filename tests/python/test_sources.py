@@ -210,6 +210,13 @@ def test_only_what_a_stream_committed_counts(lake):
     assert lake.data(exclude="^s/") == ["plain"]
 
 
+def test_a_streams_parts_that_were_compacted_by_hand(disk):
+    disk.put("t=1/compacted", "t=2/a", "t=2/running")
+    disk.put("_spark_metadata/0", contents=batch("t=0/expired", "t=1/a", "t=2/a"))
+    assert "lists t=1/a, which is gone, and does not list t=1/compacted" in disk.refusal()
+    assert disk.data(exclude="compacted") == ["t=2/a"]
+
+
 def test_a_stream_before_its_first_commit(disk):
     disk.put("part-0.parquet")
     Path(disk.root, "_spark_metadata").mkdir()

@@ -70,7 +70,7 @@ def test_a_delta_table_through_its_life(storage, place, request, tmp_path):
     write_deltalake(root, rows(3), mode="append", **options)
     write_deltalake(root, rows(4, country="a/b %é", note="x"), mode="append", schema_mode="merge", **options)
     assert live_ids(storage, root) == [1, 2, 3, 4]
-    assert (first.is_table, storage.list(root).columns) == (True, ("id", "country", "note"))
+    assert (first.is_table, storage.list(root).schema.columns) == (True, ("id", "country", "note"))
     assert [file.kind for file in storage.list(root, exclude="=US/").files] == ["excluded", "excluded", "data"]
     with pytest.raises(TooManyFiles):
         storage.list(root, max_files=2)
@@ -104,7 +104,7 @@ def first_action(root, kind):
     return next(action[kind] for action in actions if kind in action)
 
 
-def test_deletion_vectors_are_refused_only_where_a_file_has_one(storage, tmp_path):
+def test_a_deletion_vector_that_is_missing_is_refused(storage, tmp_path):
     write_deltalake(tmp_path, rows(1, 2), configuration={"delta.enableDeletionVectors": "true"})
     assert live_ids(storage, str(tmp_path)) == [1, 2]
     # deltalake writes none, so this is the commit that the protocol describes.
@@ -119,8 +119,9 @@ def test_deletion_vectors_are_refused_only_where_a_file_has_one(storage, tmp_pat
     commit(
         tmp_path, 1, {"remove": {"path": add["path"], "dataChange": True}}, {"add": add | {"deletionVector": vector}}
     )
-    with pytest.raises(Refusal, match=r"parquet has a deletion vector.*PURGE"):
-        storage.list(str(tmp_path))
+    (file,) = storage.list(str(tmp_path)).files
+    with pytest.raises(Refusal, match="Cannot read the Delta table"):
+        file.deletes.positions()
 
 
 def test_delta_column_mapping(storage, tmp_path):
@@ -129,13 +130,10 @@ def test_delta_column_mapping(storage, tmp_path):
     listing = storage.list(f"{tmp_path}/flat")
     (file,) = listing.files
     (stored,) = pq.read_schema(file.location)
-    assert listing.names_by_id[int(stored.metadata[b"PARQUET:field_id"])] == "id"
+    assert dict(listing.schema.names_by_id)[int(stored.metadata[b"PARQUET:field_id"])] == "id"
     assert_keys(storage, file, {"country": "US"})
     with pytest.raises(Refusal, match="inside the Delta table"):
         storage.list(os.path.dirname(file.location))
-    write_deltalake(tmp_path / "nested", rows(1, item={"price": 1}), **mapped)
-    with pytest.raises(Refusal, match=r"price under another name.*column mapping"):
-        storage.list(f"{tmp_path}/nested")
 
 
 def test_damaged_and_newer_delta_tables(storage, tmp_path):
@@ -240,8 +238,8 @@ def test_renamed_dropped_and_added_columns(storage, create):
     listing = storage.list(table.url)
     (file,) = listing.files
     stored = [int(field.metadata[b"PARQUET:field_id"]) for field in pq.read_schema(file.location)]
-    assert [listing.names_by_id.get(id) for id in stored] == ["id", "Market", None, "line"]
-    assert listing.columns == ("id", "Market", "line", "note", "units")
+    assert [dict(listing.schema.names_by_id).get(id) for id in stored] == ["id", "Market", None, "line"]
+    assert listing.schema.columns == ("id", "Market", "line", "note", "units")
     assert {(key.name, key.value) for key in file.keys} == {("market", "US"), ("units", "1")}
 
 
@@ -268,8 +266,7 @@ def test_a_rename_over_files_without_field_ids_is_refused(storage, create, tmp_p
 @pytest.mark.parametrize(
     ("content", "file_format", "words"),
     [
-        (DataFileContent.POSITION_DELETES, FileFormat.PARQUET, "delete files"),
-        (DataFileContent.EQUALITY_DELETES, FileFormat.PARQUET, "delete files"),
+        (DataFileContent.EQUALITY_DELETES, FileFormat.PARQUET, "equality delete files"),
         (DataFileContent.DATA, FileFormat.ORC, "not Parquet"),
     ],
 )
@@ -289,6 +286,12 @@ def test_files_that_pyiceberg_does_not_write_are_refused(storage, create, conten
         append.append_data_file(file)
     with pytest.raises(Refusal, match=words):
         storage.list(table.url)
+    if content == DataFileContent.EQUALITY_DELETES:
+        # As a rewrite leaves it: the delete file is still there, and no data file is older.
+        with table.transaction() as transaction, transaction.update_snapshot().overwrite() as rewrite:
+            rewrite.delete_data_file(task.file)
+        table.append(rows(2))
+        assert live_ids(storage, table.url) == [2]
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,8 @@ from deltalake import write_deltalake
 from oracle import order, orders
 from random_lake import DAYS, FEED, random_rows, write_file
 from servers import free_ports, is_free
+from test_downloads import csv
+from test_table_schemas import NO_OTHERS, written_by_spark
 
 # One group, so that one process starts both the cluster and the lab.
 pytestmark = [pytest.mark.xdist_group("lab"), pytest.mark.slow]
@@ -210,6 +212,17 @@ def test_the_example_star_with_its_lines_in_a_delta_table(job, cluster):
     # March is 20 + 50 + 12 * 0.92 + 10, and April 10 - 50 + 120 * 0.9 - 10.
     sql = "select total_orders, net_revenue from monthly_totals where level = 'all' order by month"
     assert job.tuples(sql) == [(3, Decimal("91.04")), (2, 58)]
+
+
+def test_tidied_files_overlaps_and_deleted_rows_reach_the_workers(job, cluster):
+    table = written_by_spark("table-with-dv-small", job.folder)
+    job.write("a.csv", csv(100, 200, end="Total,,,,300,\n").replace("books", "Café").encode("cp1252"))
+    job.write("b.csv", csv(200, 400, first_id=2).replace("books", "Café"))
+    deleted = {"source": str(table), "columns": NO_OTHERS | {"amount": "value"}}
+    job.settings = {"row_is": "order", "sources": {"a": {"source": "lake", "unique_key": "order_id"}, "b": deleted}}
+    cluster.context()
+    job.build(*SPARK)
+    assert job.gross == 700 + 36
 
 
 def test_contoso_as_a_company_of_three_sources(job, cluster):

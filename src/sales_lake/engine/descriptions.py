@@ -1,5 +1,6 @@
 """Describes new files: Parquet by its footer, and tables of text by a survey."""
 
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import batched
@@ -16,11 +17,13 @@ from sales_lake.reader.footers import REMEDY, Footer, FooterReader
 from sales_lake.reader.notation import Notation, evidence_in
 from sales_lake.reader.partitions import partition_of
 from sales_lake.sources import File, Listing, Storage
+from sales_lake.sources.files import Deletes
 from sales_lake.sources.folders import stray
 from sales_lake.sql import digest, name, patterns, values
 
 FILES_AT_ONCE = 2000
 NO_SURVEY = Survey()
+DELETED = "new_deleted_rows"
 DESCRIBED = {
     **{"path": "VARCHAR", "shape_id": "VARCHAR", "row_count": "BIGINT", "partition_keys": "MAP(VARCHAR, VARCHAR)"},
     **{"partition_day": "DATE", "partition_name": "VARCHAR", "first_day": "DATE", "last_day": "DATE"},
@@ -50,6 +53,7 @@ class Describer:
 
     def describe_into(self, table: str, presumable: set[str]) -> None:
         self.session.run(f"create or replace temp table {TIDIED} ({TABLES['tidied']})")
+        self.session.run(f"create or replace temp table {DELETED} ({TABLES['deleted_rows']})")
         new = [file for file in self.listing.files if file.path in self.versions]
         tables = [file for file in new if file.kind == "data" or self.surveyor.is_a_table(file)]
         is_text = self.listing.format == "text"
@@ -68,11 +72,24 @@ class Describer:
     def of_parquet(self, files: list[File]) -> Iterator[tuple[File, Footer, Survey]]:
         dataset = self.dataset
         reader = FooterReader(
-            self.session, self.storage, dataset.zone, dataset.time_column, dataset.id_column, self.listing.names_by_id
+            self.session, self.storage, dataset.zone, dataset.time_column, dataset.id_column, self.listing.schema
         )
         footers = reader.read(files)
         for file in files:
-            yield file, footers[file.location], self.numbers_as_text(file, footers[file.location])
+            footer = footers[file.location]
+            if file.deletes:
+                footer = footer._replace(row_count=(footer.row_count or 0) - self.note_deleted(file, file.deletes))
+            yield file, footer, self.numbers_as_text(file, footer)
+
+    def note_deleted(self, file: File, deletes: Deletes) -> int:
+        """Returns the number of rows."""
+        positions = deletes.positions()
+        self.session.run(
+            f"""insert into {DELETED} select ?, unnest(from_json(?, '["BIGINT"]'))""",
+            self.versions[file.path],
+            json.dumps(positions),
+        )
+        return len(positions)
 
     def numbers_as_text(self, file: File, footer: Footer) -> Survey:
         texts = (column for column in footer.columns if column.type == "VARCHAR" and column.stored_name)
@@ -93,7 +110,7 @@ class Describer:
         self.note(file, survey)
         partition = partition_of(file.path.rpartition("/")[0], file.keys)
         keys = tuple(partition.types.items())
-        shape = Shape(footer.columns, keys, bool(partition.day), survey.layout, survey.notation)
+        shape = Shape(footer.columns, keys, bool(partition.day), survey.layout, survey.notation, bool(file.deletes))
         shape_id = self.shapes.get(shape) or self.shapes.setdefault(shape, digest(shape.to_json()))
         of_folders = (partition.values, partition.day, partition.name)
         bounds = (footer.first_time, footer.last_time, footer.first_id, footer.last_id)
@@ -122,5 +139,7 @@ class Describer:
             insert into {state["surveys"]} by name {values(SURVEYED, self.surveyed)};
             delete from {state["tidied"]} where version_id in (from described);
             insert into {state["tidied"]} from {TIDIED};
-            drop table described; drop table {TIDIED}
+            delete from {state["deleted_rows"]} where version_id in (from described);
+            insert into {state["deleted_rows"]} from {DELETED};
+            drop table described; drop table {TIDIED}; drop table {DELETED}
         """)

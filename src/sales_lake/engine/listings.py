@@ -1,6 +1,5 @@
 """Keeps the table `files`: what each dataset holds now, and what each file's footer says. A footer is read once."""
 
-from operator import attrgetter
 from typing import NamedTuple
 
 from sales_lake.engine.datasets import Dataset, DatasetId, lookup_table
@@ -10,13 +9,13 @@ from sales_lake.engine.state import State, version_id
 from sales_lake.errors import Refusal
 from sales_lake.reader import VERSION
 from sales_lake.reader.batches import PlannedFile, shape_from_json
-from sales_lake.sources import Listing, Storage, TooManyFiles
+from sales_lake.sources import File, Listing, Storage, TooManyFiles
 from sales_lake.sources.folders import no_data_files
 from sales_lake.sql import digest, text, values
 
 MAX_FILES, FILES_THAT_ALWAYS_FIT, BYTES_PER_FILE = 1_000_000, 200_000, 2500
 LISTED = {"path": "VARCHAR", "location": "VARCHAR", "size_bytes": "BIGINT", "modified_us": "BIGINT", "kind": "VARCHAR"}
-listed_facts = attrgetter(*LISTED)
+LISTED |= {"deletes": "VARCHAR"}
 
 
 class Listed(NamedTuple):
@@ -33,6 +32,10 @@ class Listed(NamedTuple):
 LISTING = Mark("listing", Listed)
 # The build in which `reread` was last called.
 REREAD = Mark("reread", str)
+
+
+def listed_facts(file: File) -> tuple[object, ...]:
+    return file.path, file.location, file.size_bytes, file.modified_us, file.kind, file.deletes and file.deletes.digest
 
 
 def describe_again(state: State, condition: str) -> None:
@@ -63,21 +66,24 @@ class Listings:
     def record(self, dataset: Dataset, listing: Listing, afresh: bool = False, may_presume: bool = False) -> None:
         state = self.state
         id = dataset.id
+        for column, message in listing.schema.unreadable:
+            if column.lower() in dataset.meanings.used:
+                raise Refusal(message)
         origin = None if id.role == "sales" else digest(listing.root, REREAD.get(state))
         is_text = listing.format == "text"
         of_numbers = (dataset.csv.decimal, dataset.meanings.numbers)
         of_text = (dataset.csv, dataset.sheet, dataset.meanings) if is_text else None
-        columns = (dataset.time_column, dataset.id_column, listing.names_by_id)
+        columns = (dataset.time_column, dataset.id_column, listing.schema)
         logic = digest(VERSION, dataset.zone, columns, of_numbers, of_text, origin)
-        described = "".join(map("%s|%s|%d|%d|%s\n".__mod__, map(listed_facts, listing.files)))
-        whole = digest(logic, listing.columns, described)
+        described = "".join(map("%s|%s|%d|%d|%s|%s\n".__mod__, map(listed_facts, listing.files)))
+        whole = digest(logic, described)
         if LISTING.get(state, id.key).digest == whole and not afresh:
             return
         self.session.run(f"""
             create or replace temp table listed as
             select
-                * exclude (modified_us), make_timestamptz(modified_us) as modified_at,
-                {version_id(text(id.key))} as version_id
+                * exclude (modified_us, deletes), make_timestamptz(modified_us) as modified_at,
+                {version_id(text(id.key), "deletes")} as version_id
             from ({values(LISTED, list(map(listed_facts, listing.files)))});
             create or replace temp table known as
             from {state["files"]} semi join (from listed where kind in ('data', 'unsure')) using (version_id)
@@ -96,7 +102,9 @@ class Listings:
         with self.session.transaction():
             self.replace_files(id, listing, logic)
             describer.store()
-            LISTING.set(state, Listed(whole, listing.columns, listing.names_by_id, origin, is_text), id.key)
+            LISTING.set(
+                state, Listed(whole, listing.schema.columns, dict(listing.schema.names_by_id), origin, is_text), id.key
+            )
 
     def replace_files(self, id: DatasetId, listing: Listing, logic: str) -> None:
         """An unsure file that was given no shape is prose."""
@@ -122,6 +130,7 @@ class Listings:
         self.session.run(f"""
             delete from {state["shapes"]} where shape_id not in (select shape_id from {data});
             delete from {state["surveys"]} where version_id not in (select version_id from {data});
+            delete from {state["deleted_rows"]} where version_id not in (select version_id from {data});
             delete from {state["tidied"]} where version_id not in (select version_id from {data})
         """)
 

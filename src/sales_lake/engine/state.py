@@ -27,6 +27,7 @@ TABLES = {
     """,
     "shapes": "shape_id varchar, shape varchar",
     "tidied": "version_id bigint, file_row bigint, cells varchar[]",
+    "deleted_rows": "version_id bigint, file_row bigint",
     "surveys": """
         version_id bigint, decimal_mark varchar, is_mark_proved boolean, doubtful_numbers varchar[], symbols varchar[],
         other_rows bigint, other_currency varchar, encoding varchar
@@ -60,8 +61,8 @@ def stable_id(*parts: str) -> str:
     return f"cast(md5_number_lower(concat_ws('|', {', '.join(parts)})) >> 1 as bigint)"
 
 
-def version_id(dataset: str) -> str:
-    return stable_id(dataset, "path", "size_bytes", "epoch_us(modified_at)")
+def version_id(dataset: str, deletes: str = "null") -> str:
+    return stable_id(dataset, "path", "size_bytes", "epoch_us(modified_at)", deletes)
 
 
 class State:

@@ -1,5 +1,6 @@
 """Replaces an object on S3 only if it is still the one that was seen."""
 
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +15,7 @@ from sales_lake.errors import Refusal
 from sales_lake.publish.folders import Changed
 
 PART_BYTES = 32 * 2**20
+PAUSES = (0.2, 1, 3)
 FAILURES = (OSError, BotoCoreError, ClientError, *S3_RETRYABLE_ERRORS)
 
 
@@ -40,16 +42,28 @@ def replace_object(s3: S3FileSystem, url: str, file: Path, etag: str | None) -> 
     """Returns the new ETag. Raises `Changed` unless the object had `etag`, or was absent if that is None."""
     mark = uuid.uuid4().hex
     try:
-        return upload(s3, url, file, {"IfMatch": etag} if etag else {"IfNoneMatch": "*"}, {"upload": mark})
+        return patient_upload(s3, url, file, {"IfMatch": etag} if etag else {"IfNoneMatch": "*"}, {"upload": mark})
     except FAILURES as error:
         # When an answer is lost the client sends the request again, and that fails against its own first copy.
         with suppress(*FAILURES):
             found = s3.call_s3("head_object", **address(url))
             if mark in found["Metadata"].values():
                 return str(found["ETag"])
-        if status_of(error) in (409, 412):
+        if status_of(error) == 412:
             raise Changed(url) from None
         raise
+
+
+def patient_upload(s3: S3FileSystem, url: str, file: Path, condition: dict[str, str], metadata: dict[str, str]) -> str:
+    """A 409 says only that another request was under way. If that changed the object, the next try gets a 412."""
+    for pause in PAUSES:
+        try:
+            return upload(s3, url, file, condition, metadata)
+        except FAILURES as error:
+            if status_of(error) != 409:
+                raise
+        time.sleep(pause)
+    return upload(s3, url, file, condition, metadata)
 
 
 def upload(s3: S3FileSystem, url: str, file: Path, condition: dict[str, str], metadata: dict[str, str]) -> str:

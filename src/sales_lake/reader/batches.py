@@ -21,6 +21,8 @@ class Column(NamedTuple):
     stored_name: str
     # The fields, by their path within the column, that hold instants which DuckDB takes for local times.
     instants: tuple[tuple[str, ...], ...] = ()
+    # Its table says that it holds local times, though its file takes them for instants in UTC.
+    is_local: bool = False
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Shape:
     has_partition_day: bool = False
     layout: Layout | None = None  # Only a table of text has one.
     notation: Notation = Notation()  # noqa: RUF009  # It cannot change.
+    has_deletes: bool = False  # The table `deleted_rows` has some of its rows.
 
     @property
     def is_presumed(self) -> bool:
@@ -39,18 +42,24 @@ class Shape:
 
     def to_json(self) -> str:
         layout = self.layout and asdict(self.layout)
-        return json.dumps([self.columns, self.key_types, self.has_partition_day, layout, self.notation])
+        return json.dumps(
+            [self.columns, self.key_types, self.has_partition_day, layout, self.notation, self.has_deletes]
+        )
 
 
 @lru_cache(maxsize=1024)
 def shape_from_json(stored: str) -> Shape:
-    columns, key_types, has_partition_day, layout, notation = json.loads(stored)
+    columns, key_types, has_partition_day, layout, notation, has_deletes = json.loads(stored)
     return Shape(
-        tuple(Column(name, type, stored, tuple(map(tuple, paths))) for name, type, stored, paths in columns),
+        tuple(
+            Column(name, type, stored, tuple(map(tuple, paths)), is_local)
+            for name, type, stored, paths, is_local in columns
+        ),
         tuple(map(tuple, key_types)),
         has_partition_day,
         layout and Layout(**layout | {"columns": tuple(layout["columns"])}),
         Notation(*notation),
+        has_deletes,
     )
 
 

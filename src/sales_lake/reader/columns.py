@@ -120,7 +120,13 @@ class Columns:
             blanks = ", ".join(f"{text(name(each))}: map {{}}" for each in names)
             options = f"hive_partitioning = false, can_have_nan = true, column_statistics = map {{{blanks}}}"
             stored = f"read_parquet({files}, {options}) as stored ({', '.join(self.aliases)})"
-        return stored if self.lone else f"{stored}\nleft join {self.facts()} on {is_its_file}"
+        joins = [] if self.lone else [f"left join {self.facts()} on {is_its_file}"]
+        return "\n".join([stored, *joins, *([self.without_deleted()] if self.shape.has_deletes else [])])
+
+    def without_deleted(self) -> str:
+        versions = ", ".join(str(file.version_id) for file in self.batch.files)
+        return f"""anti join (from {self.dialect.schema}deleted_rows where version_id in ({versions})) as deleted
+            on deleted.version_id = {self.fact("version_id").sql} and deleted.file_row = stored.file_row_number"""
 
     def facts(self) -> str:
         columns = FACTS | {"location": "VARCHAR", "partition_keys": "MAP(VARCHAR, VARCHAR)"}
@@ -285,6 +291,8 @@ def with_typed_nulls(uses: Sequence[Use], used: list[Value]) -> Iterator[list[Va
 
 def true_value(sql: str, column: Column) -> Value:
     """Undoes what storage did to a value."""
+    if column.is_local:
+        return Value(f"make_timestamp(epoch_us({sql}))", "TIMESTAMP")
     for path in column.instants:
         sql = as_instant(sql, path)
     return without_float_noise(Value(sql, INSTANT if () in column.instants else column.type))

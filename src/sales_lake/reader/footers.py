@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from datetime import date, datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ import duckdb
 from sales_lake.errors import Refusal, first_line
 from sales_lake.reader.batches import Column
 from sales_lake.sources import File, Storage
+from sales_lake.sources.files import TableSchema
 from sales_lake.sql import Session, patterns, text
 
 FOOTERS = """
@@ -59,7 +60,7 @@ class FooterReader(NamedTuple):
     zone: str
     time_column: str | None
     id_column: str | None
-    names_by_id: Mapping[int, str]
+    schema: TableSchema
 
     def read(self, files: list[File]) -> dict[str, Footer]:
         """By location."""
@@ -82,9 +83,8 @@ class FooterReader(NamedTuple):
         self.storage.prefetch(locations)
         bounds = (BOUNDS.format(text(column)) for column in (self.time_column, self.id_column))
         sql = FOOTERS.format(time=next(bounds), id=next(bounds), files=patterns(locations))
-        names = tuple(self.names_by_id.items())
         return {
-            location: self.footer(columns_of(schema, names), row_count, times, ids)
+            location: self.footer(columns_of(schema, self.schema), row_count, times, ids)
             for location, row_count, schema, times, ids in self.session.rows(sql)
         }
 
@@ -93,7 +93,8 @@ class FooterReader(NamedTuple):
         for column in columns:
             # Statistics go by the stored name, and those of INT96 are not in the order of time.
             name = column.name.lower() if column.name == column.stored_name else ""
-            if name == self.time_column and column.type.startswith(("DATE", "TIMESTAMP")) and not column.instants:
+            is_as_stored = not column.instants and not column.is_local
+            if name == self.time_column and column.type.startswith(("DATE", "TIMESTAMP")) and is_as_stored:
                 moments = [local_time(bound, self.zone) for chunk in times for bound in chunk[:2]]
                 if moments and all(moments):
                     known = sorted(filter(None, moments))
@@ -117,15 +118,28 @@ def local_time(bound: str | None, zone: str) -> datetime | None:
 
 
 @lru_cache(maxsize=1024)
-def columns_of(schema: str, names_by_id: tuple[tuple[int, str], ...]) -> tuple[Column, ...]:
-    """A schema is a tree, listed depth first. A table's column is known by its id, and is nameless once dropped."""
-    nodes, names = iter(json.loads(schema)[1:]), dict(names_by_id)
+def columns_of(schema: str, table: TableSchema) -> tuple[Column, ...]:
+    """A schema is a tree, listed depth first."""
+    nodes = iter(json.loads(schema)[1:])
     columns = []
     for node in nodes:
         stored_name, type, _, _, field_id, _ = node
-        name = names.get(int(field_id), "") if names and field_id else stored_name
-        columns.append(Column(name, type, stored_name, tuple(instants_in(node, nodes, ()))))
+        name = present_name(stored_name, field_id, table)
+        column = Column(name, type, stored_name, tuple(instants_in(node, nodes, ())))
+        is_zoned = type.endswith(("TIME ZONE", "TZ_NS"))
+        if name in table.instants and type.startswith("TIMESTAMP") and not is_zoned:
+            column = column._replace(instants=((),))
+        elif name in table.local_times and (is_zoned or column.instants):
+            column = column._replace(instants=(), is_local=True)
+        columns.append(column)
     return tuple(columns)
+
+
+def present_name(stored_name: str, field_id: str | None, table: TableSchema) -> str:
+    """A table's column is nameless once it has been dropped."""
+    if table.names_by_id and field_id:
+        return dict(table.names_by_id).get(int(field_id), "")
+    return dict(table.stored_names).get(stored_name, "") if table.stored_names else stored_name
 
 
 def instants_in(node: list[Any], later: Iterator[list[Any]], path: tuple[str, ...]) -> Iterator[tuple[str, ...]]:

@@ -1,16 +1,19 @@
 """The live files of a Delta table."""
 
 import json
+import os
 from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 from deltalake import DeltaTable
-from deltalake.exceptions import DeltaError
 
 from sales_lake.errors import Refusal
-from sales_lake.sources.files import Key
+from sales_lake.sources.files import Deletes, Key, TableSchema
 from sales_lake.sources.tables import LiveFile, Table, location_of
+from sales_lake.sql import digest
 
 if TYPE_CHECKING:
     from sales_lake.sources.s3 import ListedS3
@@ -30,32 +33,74 @@ Field = dict[str, Any]
 
 
 def read_delta(root: str, s3: ListedS3 | None) -> Table:
-    try:
+    with reading(root):
         table = DeltaTable(root, storage_options=storage_options(s3) if s3 else None)
         fields = json.loads(table.schema().to_json())["fields"]
         actions = table.get_add_actions()
-    except (DeltaError, OSError) as error:
-        reason = str(error).strip().partition("\n")[0]
-        raise Refusal(f"Cannot read the Delta table {root}: {reason}\nCheck its _delta_log, and your access.") from None
 
     def column(name: str) -> list[Any]:
         return list(actions.column(name).to_pylist()) if name in actions.column_names else [None] * actions.num_rows
 
     types = {field["name"]: field["type"] for field in fields}
+    vectors = Vectors(table, root)
     files = []
     for path, size, partition, vector in zip(
         *map(column, ("path", "size_bytes", "partition", "deletion_vector")), strict=True
     ):
-        location = location_of(unquote(path)) if ":/" in path else f"{root}/{unquote(path)}"
-        if vector:
-            raise Refusal(
-                f"{location} has a deletion vector, so its deleted rows would count. Turn off the Delta table's "
-                "delta.enableDeletionVectors, and run REORG TABLE ... APPLY (PURGE)."
-            )
+        location = located(root, path)
         keys = tuple(key_of(name, value, types[name]) for name, value in (partition or {}).items())
-        files.append(LiveFile(location, size, keys))
+        deletes = vector and Deletes(digest(vector), partial(vectors.positions, location, vector["cardinality"]))
+        files.append(LiveFile(location, size, keys, deletes))
     is_mapped = table.metadata().configuration.get("delta.columnMapping.mode", "none") != "none"
-    return Table(root, files, tuple(types), names_by_id(root, fields) if is_mapped else {})
+    return Table(root, files, schema_of(root, fields, is_mapped))
+
+
+@contextmanager
+def reading(root: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # The errors of Arrow's streams have no class of their own.
+        reason = str(error).strip().partition("\n")[0]
+        raise Refusal(f"Cannot read the Delta table {root}: {reason}\nCheck its _delta_log, and your access.") from None
+
+
+def located(root: str, path: str) -> str:
+    if ":/" in path:
+        return location_of(unquote(path))
+    bucket = "/".join(root.split("/")[:3]) if root.startswith("s3://") else ""
+    return bucket + unquote(path) if path.startswith("/") else f"{root}/{unquote(path)}"
+
+
+class Vectors:
+    """A table's deletion vectors. They are fetched only in a build that finds a new one."""
+
+    def __init__(self, table: DeltaTable, root: str) -> None:
+        self.table = table
+        self.root = root
+
+    @cached_property
+    def masks(self) -> dict[str, Any]:
+        """By the file's real path: whether each row is kept."""
+        with reading(self.root):
+            found = self.table.deletion_vectors().read_all()
+        paths = found.column("filepath").to_pylist()
+        masks = found.column("selection_vector")
+        return {real_path(located(self.root, path)): masks[number] for number, path in enumerate(paths)}
+
+    def positions(self, location: str, count: int) -> list[int]:
+        mask = self.masks.get(real_path(location))
+        positions = [position for position, is_kept in enumerate([] if mask is None else mask.as_py()) if not is_kept]
+        if len(positions) != count:
+            raise Refusal(
+                f"The deletion vector of {location} has {len(positions):,} rows, and the table's log says {count:,}. "
+                "Repair the table."
+            )
+        return positions
+
+
+def real_path(location: str) -> str:
+    """deltalake follows links."""
+    return location if "://" in location else os.path.realpath(location)
 
 
 def key_of(name: str, value: Any, kind: str) -> Key:
@@ -64,17 +109,23 @@ def key_of(name: str, value: Any, kind: str) -> Key:
     return Key(name.lower(), None if value is None else str(value), TYPES.get(kind, kind).upper())
 
 
-def names_by_id(root: str, fields: list[Field]) -> dict[int, str]:
-    """Under column mapping, files hold made-up names and field ids. Files from before it was turned on have no ids."""
-    are_all_mapped = all(stored_name(field).startswith("col-") for field in fields)
-    nested = [each for field in fields for each in fields_within(field["type"])]
-    for field in nested if are_all_mapped else fields + nested:
-        if stored_name(field) != field["name"]:
-            raise Refusal(
-                f"The Delta table {root} stores {field['name']} under another name. Such column mapping is read only "
-                "for top-level columns, in a table that always had it. Set delta.columnMapping.mode to none."
-            )
-    return {int(field["metadata"]["delta.columnMapping.id"]): field["name"] for field in fields}
+def schema_of(root: str, fields: list[Field], is_mapped: bool) -> TableSchema:
+    """Under column mapping, files hold made-up names. Those from before it was turned on have no field ids."""
+    mapped = fields if is_mapped else []
+    remedy = "Such column mapping is read only for top-level columns. Set delta.columnMapping.mode to none."
+    return TableSchema(
+        columns=tuple(field["name"] for field in fields),
+        names_by_id=tuple((int(field["metadata"]["delta.columnMapping.id"]), field["name"]) for field in mapped),
+        stored_names=tuple((stored_name(field), field["name"]) for field in mapped),
+        instants=tuple(field["name"] for field in fields if field["type"] == "timestamp"),
+        local_times=tuple(field["name"] for field in fields if field["type"] == "timestamp_ntz"),
+        unreadable=tuple(
+            (field["name"], f"The Delta table {root} stores {nested['name']} under another name. {remedy}")
+            for field in mapped
+            for nested in fields_within(field["type"])
+            if stored_name(nested) != nested["name"]
+        ),
+    )
 
 
 def stored_name(field: Field) -> str:

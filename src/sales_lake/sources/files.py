@@ -1,6 +1,7 @@
 """What a listing holds."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -20,6 +21,13 @@ class Key(NamedTuple):
     type: str
 
 
+class Deletes(NamedTuple):
+    """The rows that a table has deleted from a file without rewriting it."""
+
+    digest: str  # It changes when they do.
+    positions: Callable[[], list[int]]
+
+
 class File(NamedTuple):
     path: str  # Relative to the root. A source that is one file gives its name.
     location: str  # An absolute path, or an s3:// URL.
@@ -28,6 +36,21 @@ class File(NamedTuple):
     kind: Kind
     keys: tuple[Key, ...] | None = None  # A table's partition values. In a plain folder, the path holds them.
     is_archived: bool = False  # In Glacier, where it can be read only while a restored copy lasts.
+    deletes: Deletes | None = None
+
+
+@dataclass(frozen=True)
+class TableSchema:
+    """What a table says of its columns. It overrules the files."""
+
+    columns: tuple[str, ...] = ()  # A file that lacks one reads null.
+    # The present name of each column, by its Parquet field id, and by the name under which Delta stores it.
+    names_by_id: tuple[tuple[int, str], ...] = ()
+    stored_names: tuple[tuple[str, str], ...] = ()
+    instants: tuple[str, ...] = ()
+    local_times: tuple[str, ...] = ()
+    # Each column that cannot be read, with the message for a mapping that uses it.
+    unreadable: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -36,8 +59,7 @@ class Listing:
     files: list[File]  # Sorted by path.
     format: Format
     is_table: bool = False
-    columns: tuple[str, ...] = ()  # A table's columns. A file that lacks one reads null.
-    names_by_id: dict[int, str] = field(default_factory=dict)  # The present name of each Parquet field id.
+    schema: TableSchema = field(default_factory=TableSchema)
 
 
 class Denied(Refusal):

@@ -1,6 +1,7 @@
 """The live files of an Iceberg table's current snapshot."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import pyarrow.parquet as pq
@@ -8,7 +9,7 @@ from pyiceberg.catalog import load_catalog
 from pyiceberg.exceptions import NoSuchNamespaceError, NoSuchTableError
 from pyiceberg.io.fsspec import FsspecFileIO
 from pyiceberg.io.pyarrow import pyarrow_to_schema
-from pyiceberg.manifest import DataFile, FileFormat
+from pyiceberg.manifest import DataFile, DataFileContent, FileFormat, ManifestEntry
 from pyiceberg.schema import Schema, index_name_by_id
 from pyiceberg.table import Table as IcebergTable
 from pyiceberg.transforms import IdentityTransform
@@ -17,13 +18,13 @@ from pyiceberg.utils.config import Config
 
 from sales_lake.errors import Refusal, needs_extra
 from sales_lake.redaction import redacted
-from sales_lake.sources.files import Key
+from sales_lake.sources.files import Key, TableSchema
 from sales_lake.sources.folders import ICEBERG_FORM
+from sales_lake.sources.iceberg_deletes import REWRITE, position_deletes, refuse_equality_deletes
 from sales_lake.sources.tables import LiveFile, Table, location_of
 
 TYPES = {"string": "varchar", "long": "bigint", "int": "integer"}
 TYPES |= {name: name for name in ("boolean", "float", "double", "date", "time", "timestamp", "timestamptz")}
-REWRITE = "Rewrite its files, as Spark's rewrite_data_files does with rewrite-all."
 
 
 def read_iceberg(url: str, setting: str) -> Table:
@@ -48,7 +49,10 @@ def read_iceberg(url: str, setting: str) -> Table:
 
 
 def describe(table: IcebergTable, url: str) -> Table:
-    files = live_files(table, url)
+    entries = live_entries(table)
+    files = data_files(entries, url)
+    refuse_equality_deletes(entries, url)
+    deletes = position_deletes(table.io, entries)
     if names_may_mislead(table):
         for file in files:
             refuse_misleading_names(table, file, url)
@@ -72,27 +76,40 @@ def describe(table: IcebergTable, url: str) -> Table:
         keys = defaults | {
             field.field_id: key for at, field in identities[file.spec_id] if (key := key_of(field, file.partition[at]))
         }
-        live.append(LiveFile(location_of(file.file_path), file.file_size_in_bytes, tuple(keys.values())))
-    names = {field_id: field.name for field_id, field in columns.items()}
+        location = location_of(file.file_path)
+        live.append(LiveFile(location, file.file_size_in_bytes, tuple(keys.values()), deletes.get(file.file_path)))
     is_on_s3 = any(file.location.startswith("s3://") for file in live)
     client = s3_client(table) if is_on_s3 else None
-    return Table(location_of(table.location()), live, tuple(names.values()), names, client)
+    data_path = table.properties.get("write.data.path")
+    return Table(location_of(table.location()), live, schema_of(table), client, data_path and location_of(data_path))
 
 
-def live_files(table: IcebergTable, url: str) -> list[DataFile]:
-    deletes = f"{url} has delete files, so deleted rows would count. {REWRITE} Have its writers use copy-on-write."
-    try:
-        tasks = list(table.scan().plan_files())
-    except (ValueError, NotImplementedError) as error:
-        if "equality delete" in str(error):
-            raise Refusal(deletes) from None
-        raise
-    for task in tasks:
-        if task.delete_files:
-            raise Refusal(deletes)
-        if task.file.file_format != FileFormat.PARQUET:
-            raise Refusal(f"{task.file.file_path} of {url} is not Parquet. Set write.format.default. {REWRITE}")
-    return [task.file for task in tasks]
+def data_files(entries: list[ManifestEntry], url: str) -> list[DataFile]:
+    files = [entry.data_file for entry in entries if entry.data_file.content == DataFileContent.DATA]
+    for file in files:
+        if file.file_format != FileFormat.PARQUET:
+            raise Refusal(f"{file.file_path} of {url} is not Parquet. Set write.format.default. {REWRITE}")
+    return files
+
+
+def live_entries(table: IcebergTable) -> list[ManifestEntry]:
+    """Of data files and of delete files."""
+    snapshot = table.current_snapshot()
+    with ThreadPoolExecutor(16) as pool:
+        listed = pool.map(
+            lambda it: it.fetch_manifest_entry(table.io), snapshot.manifests(table.io) if snapshot else []
+        )
+        return [entry for entries in listed for entry in entries]
+
+
+def schema_of(table: IcebergTable) -> TableSchema:
+    fields = table.schema().fields
+    return TableSchema(
+        columns=tuple(field.name for field in fields),
+        names_by_id=tuple((field.field_id, field.name) for field in fields),
+        instants=tuple(field.name for field in fields if str(field.field_type) in ("timestamptz", "timestamptz_ns")),
+        local_times=tuple(field.name for field in fields if str(field.field_type) in ("timestamp", "timestamp_ns")),
+    )
 
 
 def duckdb_type(field: NestedField) -> str | None:

@@ -90,7 +90,7 @@ class Storage:
         files = tables.find_files(table, self.s3_for)
         excluded = matching(self.connection, exclude, [file.path for file in files])
         files = [file._replace(kind="excluded") if file.path in excluded else file for file in files]
-        return Listing(table.root, files, "parquet", True, table.columns, table.names_by_id)
+        return Listing(table.root, files, "parquet", True, table.schema)
 
     def refuse_obstacles(self, obstacles: dict[str, str], exclude: str | None) -> None:
         # A broken link may stand for a file or for a folder, so a pattern for either will do.

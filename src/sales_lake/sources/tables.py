@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sales_lake.errors import Refusal
 from sales_lake.sources import local
-from sales_lake.sources.files import File, Key
+from sales_lake.sources.files import Deletes, File, Key, TableSchema
 
 if TYPE_CHECKING:
     from sales_lake.sources.s3 import ListedS3
@@ -18,15 +18,16 @@ class LiveFile(NamedTuple):
     location: str
     size_bytes: int
     keys: tuple[Key, ...]
+    deletes: Deletes | None = None
 
 
 @dataclass(frozen=True)
 class Table:
     root: str
     files: list[LiveFile]
-    columns: tuple[str, ...]
-    names_by_id: dict[int, str]
+    schema: TableSchema
     s3_client: Any = None  # An S3FileSystem, if the catalog has its own endpoint or keys.
+    data_folder: str | None = None  # Where its writers put their files, if that is not below `root`.
 
 
 def location_of(uri: str) -> str:
@@ -41,7 +42,7 @@ def find_files(table: Table, s3_for: Callable[[str], ListedS3 | None]) -> list[F
     """Sizes and times come from the storage, since a table's own record of them changes with its upkeep."""
     sizes_by_folder: dict[str, dict[str, int]] = defaultdict(dict)
     for file in table.files:
-        sizes_by_folder[folder_to_list(table.root, file.location)][file.location] = file.size_bytes
+        sizes_by_folder[folder_to_list(table, file.location)][file.location] = file.size_bytes
     stored: dict[str, File | None] = {}
     for folder, sizes in sizes_by_folder.items():
         if s3 := s3_for(folder):
@@ -50,7 +51,7 @@ def find_files(table: Table, s3_for: Callable[[str], ListedS3 | None]) -> list[F
             stored.update((location, local.file_at(location)) for location in sizes)
 
     files: dict[str, File] = {}
-    for location, _, keys in table.files:
+    for location, _, keys, deletes in table.files:
         if not (found := stored.get(location)):
             raise Refusal(
                 f"The table {table.root} needs {location}, which is missing. Restore it, or repair the table."
@@ -58,13 +59,13 @@ def find_files(table: Table, s3_for: Callable[[str], ListedS3 | None]) -> list[F
         path = location.removeprefix(f"{table.root}/")
         if path in files:
             raise Refusal(f"The table {table.root} holds {location} twice, so its sales would count twice. Repair it.")
-        files[path] = found._replace(path=path, keys=keys)
+        files[path] = found._replace(path=path, keys=keys, deletes=deletes)
     return [files[path] for path in sorted(files)]
 
 
-def folder_to_list(root: str, location: str) -> str:
+def folder_to_list(table: Table, location: str) -> str:
     """One folder for many files: the table's own, or else the one above the file's partitions."""
-    for folder in (f"{root}/data", root):
+    for folder in filter(None, (table.data_folder, f"{table.root}/data", table.root)):
         if location.startswith(f"{folder}/"):
             return folder
     return re.sub(r"(/[^/]*=[^/]*)*/[^/]*$", "", location)

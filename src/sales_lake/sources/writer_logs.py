@@ -43,10 +43,13 @@ def uncommitted(storage: Storage, root: str, found: list[File], subfolders: list
 
     paths = [file.path for file in found if file.path not in excluded and contents_of(file.path) != "no data"]
     ignored = set(left_by_databricks(storage, markers, paths))
+    present = {file.path for file in found}
     for folder, log in streams.items():
-        ignored.update(left_by_stream(storage, log, {p[len(folder) :]: p for p in paths if p.startswith(folder)}))
+        in_stream = {path.removeprefix(folder): path for path in paths if path.startswith(folder)}
+        ignored.update(left_by_stream(storage, log, in_stream, {path.removeprefix(folder) for path in present}))
     for way_down, log in streams_above.items():
-        ignored.update(left_by_stream(storage, log, {way_down + path: path for path in paths}))
+        in_stream = {way_down + path: path for path in paths}
+        ignored.update(left_by_stream(storage, log, in_stream, {way_down + path for path in present}))
     return ignored
 
 
@@ -74,8 +77,11 @@ def read_all[Parsed](storage: Storage, files: list[File], parse: Callable[[bytes
         return list(pool.map(read, files))
 
 
-def left_by_stream(storage: Storage, log: list[File], paths: dict[str, str]) -> list[str]:
-    """Spark's Structured Streaming. `paths` maps each path from the stream's folder to the path in the source."""
+def left_by_stream(storage: Storage, log: list[File], paths: dict[str, str], present: set[str]) -> list[str]:
+    """Spark's Structured Streaming. `paths` maps each path from the stream's folder to the path in the source.
+
+    `present` has those from the stream's folder too, with the excluded ones.
+    """
     if not paths:
         return []
     batches = {int(match[1]): file for file in log if (match := BATCH.fullmatch(split(file.path)[1]))}
@@ -89,13 +95,19 @@ def left_by_stream(storage: Storage, log: list[File], paths: dict[str, str]) -> 
         )
     # The log holds whole URIs, which go out of date when the folder is moved.
     depths = {path.count("/") + 1 for path in paths}
-    committed = {
-        "/".join(parts[-depth:])
-        for batch in read_all(storage, [batches[number] for number in numbers], stream_entries)
-        for parts in batch
-        for depth in depths
-    }
-    return [in_source for in_stream, in_source in paths.items() if in_stream not in committed]
+    listed = read_all(storage, [batches[number] for number in numbers], stream_entries)
+    spellings = [{"/".join(parts[-depth:]) for depth in depths} for batch in listed for parts in batch]
+    committed = {path for each in spellings for path in each}
+    gone = {split(path)[0]: path for each in spellings if present.isdisjoint(each) for path in each}
+    left = [path for path in paths if path not in committed]
+    for path in left:
+        if missing := gone.get(split(path)[0]):
+            raise Refusal(
+                f"{STREAM_LOG} lists {missing}, which is gone, and does not list {paths[path]} beside it. If the parts "
+                f"were compacted, delete {STREAM_LOG} to count every file. If that is the part of a failed task, "
+                "delete it, and if its batch is still running, build again."
+            )
+    return [paths[path] for path in left]
 
 
 def stream_entries(text: bytes) -> list[list[str]]:

@@ -58,9 +58,9 @@ class SparkScan(Scan):
             with self.blaming(first):
                 for sql, readings in outputs:
                     readings.fit(sql.query(first))
-        # Tidied files are read from a table.
-        tidied = [Batch((file,)) for file in files if file.shape.layout and file.shape.layout.is_tidied]
-        queries = [sql.query(batch) for sql, _ in outputs for batch in (Batch(), *tidied[:1])]
+        # Some shapes are read with a table of the state's, such as that of the deleted rows.
+        firsts = [Batch(shape.files[:1]) for shape in by_shape(files)]
+        queries = [sql.query(batch) for sql, _ in outputs for batch in firsts]
         tables = {table for query in queries for table in tables_in(self.session, query)}
         return self.cluster.job(self.session, tables)
 
