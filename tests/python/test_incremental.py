@@ -160,7 +160,7 @@ def test_a_failing_test_holds_the_exports_back(own_job):
     (own_job.project / "tests/small.sql").write_text("select * from {{ ref('monthly_sales') }} where gross_revenue > 1")
     own_job.write("b.parquet", orders("2"))
     own_job.refused("small")
-    assert "exports are written by a whole `dbt build`" in own_job.dbt("run").log
+    assert "Nothing was exported" in own_job.dbt("run").log
     assert "untested, so not written" in own_job.build("--select", "exports")
     assert own_job.results()["daily_sales.parquet"] == before
 

@@ -42,6 +42,15 @@ def test_a_lost_answer_is_not_blamed_on_another_run(s3, relay, worker):
         assert (pending, s3.cat_file(state.url)) == ([], content)
 
 
+def test_a_conflict_that_changed_nothing_is_tried_again(s3, relay, worker):
+    conflicts = [409]
+    relay.interfere = lambda request: conflicts.pop() if conflicts and request.startswith("PUT") else None
+    state = worker("a")
+    state.file.write_bytes(b"database")
+    state.store()
+    assert (conflicts, s3.cat_file(state.url)) == ([], b"database")
+
+
 def test_a_first_run_needs_no_right_to_list(s3, relay, worker):
     url = f"{s3.prefix}/sales.duckdb"
 

@@ -198,11 +198,7 @@ def summarise(context: Context, files_read: int, rows_read: int, seconds: float,
         from (select *, is_counted and outcome = 'kept' as is_kept from {named("int_gate").relation})
         where role = 'sales'
     """)
-    exports = (
-        f" and {context.export_folder}"
-        if context.run.is_exported
-        else " (exports are written by a whole `dbt build`, after the tests)"
-    )
+    exports = f" and {context.export_folder}" if context.run.is_exported else " (no exports were written)"
     lines = [
         f"Lake:    {'the demo lake, ' if settings.is_demo else ''}{', '.join(context.roots)}",
         f"Files:   {files_read:,} read, {data_files - files_read:,} skipped as unchanged, {other_files:,} ignored",

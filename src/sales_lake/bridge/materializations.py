@@ -22,6 +22,7 @@ from sales_lake.engine.spill import SpillMeter
 from sales_lake.engine.state import VIEW
 from sales_lake.errors import Refusal, needs_extra
 from sales_lake.operations.seeds import load_seed
+from sales_lake.publish.builds import Build, LeftAlone
 from sales_lake.publish.exports import Mart, write_exports
 from sales_lake.sales_sources import naming_source
 from sales_lake.sql import digest, for_a_view
@@ -162,31 +163,49 @@ class Materializations(Context):
 
     def export(self, sql: str) -> str:
         """The SQL lists the marts. Whatever else the model refers to is only waited for."""
-        settings, listed = self.settings, self.session.column(sql)
+        listed = self.session.column(sql)
         parents = (self.run.graph["nodes"].get(id) for id in self.jinja["model"]["depends_on"]["nodes"])
         models = [model_of(node, self.run.database) for node in parents if node and node["alias"] in listed]
         if not self.are_tested([model.id for model in models]):
+            self.warn(
+                "Nothing was exported, since the marts' tests did not run. Run one whole `dbt build`.", is_news=False
+            )
             return "untested, so not written"
+        if self.jinja["invocation_args_dict"].get("defer"):
+            self.warn("Left the exports alone, as every build under --defer does.", is_news=False)
+            return "deferred, so not written"
         models.sort(key=lambda model: model.table)
         marts = [Mart(model.table, model.relation, *self.project.summary(model.relation)) for model in models]
-        build, folder, connection = this_build(self), self.export_folder, self.session.connection
+        build = this_build(self)
+        outcomes = []
         with self.run.lock:
-            written = write_exports(connection, folder, marts, build, self.run.storage.s3_for(folder))
-            self.run.is_exported = True
-            if not settings.iceberg_catalog:
-                return f"{len(written)} files"
-            with needs_extra("iceberg"):
-                from sales_lake.publish.iceberg.publish import publish_marts
-            published = publish_marts(
-                connection,
-                marts,
-                build,
-                catalog=settings.iceberg_catalog,
-                namespace=settings.iceberg_namespace,
-                database=self.target["path"],
-                keep_days=settings.iceberg_keep_days,
-            )
-        return f"{len(written)} files, {len(published)} Iceberg tables"
+            for publish in [self.write_files, *([self.write_tables] if self.settings.iceberg_catalog else [])]:
+                try:
+                    outcomes.append(publish(marts, build))
+                except LeftAlone as reason:
+                    remedy = "To publish this build, give it a sales_export and a sales_iceberg_namespace of its own."
+                    self.warn(f"{reason} {remedy}", is_news=False)
+        return ", ".join(outcomes) or "left alone"
+
+    def write_files(self, marts: list[Mart], build: Build) -> str:
+        folder = self.export_folder
+        written = write_exports(self.session.connection, folder, marts, build, self.run.storage.s3_for(folder))
+        self.run.is_exported = True
+        return f"{len(written)} files"
+
+    def write_tables(self, marts: list[Mart], build: Build) -> str:
+        with needs_extra("iceberg"):
+            from sales_lake.publish.iceberg.publish import publish_marts
+        published = publish_marts(
+            self.session.connection,
+            marts,
+            build,
+            catalog=str(self.settings.iceberg_catalog),
+            namespace=self.settings.iceberg_namespace,
+            database=self.target["path"],
+            keep_days=self.settings.iceberg_keep_days,
+        )
+        return f"{len(published)} Iceberg tables"
 
     def are_tested(self, marts: list[str]) -> bool:
         """In `dbt build` a failed test skips what follows it. `dbt run` and a selection can leave tests out."""

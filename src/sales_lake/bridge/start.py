@@ -191,4 +191,7 @@ def this_build(context: Context) -> Build:
         daily_sales=context.project.named("daily_sales").relation,
         allow_removals=settings.allow_removals,
         day_history=context.earlier("int_day_history"),
+        target=context.target["name"],
+        schema=context.target["schema"],
+        database=digest(os.path.realpath(context.target["path"])),
     )

@@ -1,9 +1,16 @@
 """The build that publishes, and whether it may replace what an earlier one published."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
+from sales_lake.errors import Refusal
+
 DEMO = "demo"
+PRODUCTION = "prod"
+
+
+class LeftAlone(Refusal):
+    """What is published is another target's, so the build goes on without replacing it."""
 
 
 @dataclass(frozen=True)
@@ -15,6 +22,10 @@ class Owner:
     started_at: int
     freeze_before: str = ""
     allow_removals: bool = False
+    # dbt's target and schema, and a digest of the database's path. Earlier releases recorded none of them.
+    target: str = ""
+    schema: str = ""
+    database: str = ""
 
 
 @dataclass(frozen=True)
@@ -28,10 +39,14 @@ class Build:
     daily_sales: str  # that mart's SQL name
     allow_removals: bool
     day_history: str | None = None  # the SQL name of all that this database has reported
+    target: str = ""
+    schema: str = ""
+    database: str = ""
 
     @property
     def owner(self) -> Owner:
-        return Owner(self.id, self.source, self.started_at, str(self.freeze_before or ""), self.allow_removals)
+        freeze = (str(self.freeze_before or ""), self.allow_removals)
+        return Owner(self.id, self.source, self.started_at, *freeze, self.target, self.schema, self.database)
 
     def knows(self, owner: Owner) -> bool:
         return owner.build_id == self.id or owner.build_id in self.known_ids
@@ -40,8 +55,20 @@ class Build:
         """Whether the record can stand for this build too, and so need not be written again."""
         if owner is None or not self.knows(owner):
             return False
-        ours = self.owner
-        return owner == Owner(owner.build_id, ours.source, owner.started_at, ours.freeze_before, ours.allow_removals)
+        # A stateless worker has its database at another path each time.
+        return owner == replace(
+            self.owner, build_id=owner.build_id, started_at=owner.started_at, database=owner.database
+        )
+
+    def give_way_to(self, owner: Owner | None, published: str) -> None:
+        """Raises LeftAlone unless this build may replace what that one published."""
+        if owner is None or not owner.target or owner.source == DEMO or self.target == PRODUCTION:
+            return
+        is_same_database = self.knows(owner) and owner.database == self.database
+        if owner.schema != self.schema or not (owner.target == self.target or is_same_database):
+            raise LeftAlone(
+                f"Left {published} alone: the target {owner.target} wrote there, from the schema {owner.schema}."
+            )
 
     def is_stranger_to(self, owner: Owner) -> bool:
         """The demo's marts are anyone's. A lake's belong to that lake, and to its database if the lake moves."""

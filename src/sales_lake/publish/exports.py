@@ -111,6 +111,7 @@ class Exports:
 
     def write(self, marts: list[Mart]) -> list[str]:
         contents = self.look()
+        self.build.give_way_to(contents.owner if contents.has_exports else None, f"the exports in {self.location}")
         if self.is_current(contents, marts):
             return []
         self.keep_frozen_days(contents)

@@ -59,6 +59,8 @@ def publish_marts(
         tables = {mart.name: opened.load_table(f"{namespace}.{mart.name}") for mart in marts if mart.name in present}
         for table in tables.values():
             owners.check_owner(table, build)
+        for table in tables.values():
+            build.give_way_to(owners.recorded_owner(table), f"the Iceberg tables in {namespace}")
         if "daily_sales" in tables:
             owners.check_frozen_days(connection, tables["daily_sales"], build)
         for mart in marts:
