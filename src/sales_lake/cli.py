@@ -14,6 +14,7 @@ import duckdb
 
 from sales_lake import project, queries
 from sales_lake.errors import Refusal, explained, needs_extra
+from sales_lake.preview import preview
 
 OPERATIONS = {
     "advise": "estimate a first build, and say whether this machine is enough",
@@ -36,6 +37,9 @@ def make_parser() -> argparse.ArgumentParser:
 
     command("build", "run `dbt build`").add_argument(
         "--state", metavar="S3_URL", help="fetch the database from this object first, and store it back after"
+    )
+    command("preview", "build on a copy of the database, and print what would change").add_argument(
+        "--format", choices=["table", "markdown"], default="table"
     )
     command("docs", "write the report and dbt's docs as a static site").add_argument(
         "--output", type=Path, default=Path("site"), help="the folder to write (default: site)"
@@ -128,6 +132,8 @@ def run(options: argparse.Namespace, dbt_flags: list[str]) -> int:
             return build_with_state(options.state, dbt_flags)
         case "build":
             return project.run_dbt(["build", *dbt_flags, *(["--state", options.state] if options.state else [])])
+        case "preview":
+            return preview(options.format, dbt_flags)
         case "dbt":
             return project.run_dbt(dbt_flags)
         case "docs":

@@ -9,7 +9,7 @@ from sales_lake.errors import Refusal
 from sales_lake.sales_sources import combined
 from sales_lake.settings import SHAPING, Settings, as_mapping, validate
 
-ENVIRONMENT_ONLY = ("database", "lock_wait", "lake_is_stateless")
+ENVIRONMENT_ONLY = ("database", "lock_wait", "lake_is_stateless", "lake_preview")
 # What the ci target leaves aside: always, and unless it has a lake of the user's own to build.
 REAL_PLACES = ("source", "export", "iceberg_catalog", "freeze_before", "max_days_late")
 LAKE_MAPPING = (*(key for key in SHAPING if key != "timezone"), "levels", "as_of")

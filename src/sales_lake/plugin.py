@@ -1,5 +1,6 @@
 """The dbt-duckdb plugin: it opens the database, and hands the engine to the macro `engine()`."""
 
+import os
 import re
 import threading
 from typing import Any
@@ -17,6 +18,8 @@ from sales_lake.bridge.engine import Engine
 from sales_lake.bridge.errors import Explained, as_dbt_errors
 from sales_lake.bridge.run import Run
 from sales_lake.database import open_database, open_storage
+from sales_lake.errors import Refusal
+from sales_lake.preview import PREVIEW, path_to_build
 from sales_lake.sql import name
 
 logger = AdapterLogger("Sales Lake")
@@ -56,6 +59,9 @@ class Plugin(BasePlugin):
         self.attached = name(creds.database) if is_attached else None
         # dbt's own connection then joins this one, so no other process can slip in between.
         with as_dbt_errors():
+            if PREVIEW in os.environ and any(not each.read_only for each in creds.attach or ()):
+                raise Refusal("preview copies only the profile's own file, and this profile attaches others to write.")
+            creds.path = path_to_build(creds.path, logger.info)
             self.first_connection = open_database(creds.path, logger.info, config=config)
 
     def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:

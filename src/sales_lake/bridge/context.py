@@ -17,6 +17,7 @@ from sales_lake.engine.state import State
 from sales_lake.errors import Refusal
 from sales_lake.fields import MartFields
 from sales_lake.given import overridden, read_settings, validated
+from sales_lake.preview import PREVIEW
 from sales_lake.reader.mapping import Mapping as ParsedMapping
 from sales_lake.sales_sources import naming_source, sources_of
 from sales_lake.settings import Settings
@@ -65,6 +66,10 @@ class Context:
     @cached_property
     def project(self) -> Project:
         return Project(self.state, self.run.models, self.run.build_id)
+
+    @property
+    def is_preview(self) -> bool:
+        return PREVIEW in os.environ
 
     @property
     def demo_root(self) -> str:

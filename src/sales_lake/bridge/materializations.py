@@ -163,6 +163,8 @@ class Materializations(Context):
 
     def export(self, sql: str) -> str:
         """The SQL lists the marts. Whatever else the model refers to is only waited for."""
+        if self.is_preview:
+            return "a preview, so not written"
         listed = self.session.column(sql)
         parents = (self.run.graph["nodes"].get(id) for id in self.jinja["model"]["depends_on"]["nodes"])
         models = [model_of(node, self.run.database) for node in parents if node and node["alias"] in listed]

@@ -60,7 +60,8 @@ def start_build(context: Context) -> None:
     nodes = [context.run.graph["nodes"].get(id) for id in context.jinja["selected_resources"]]
     try:
         check_freeze(context, accepted)
-        if arguments["which"] == "build" and any(node and node["config"]["materialized"] == "export" for node in nodes):
+        has_export = any(node and node["config"]["materialized"] == "export" for node in nodes)
+        if arguments["which"] == "build" and has_export and not context.is_preview:
             folder = context.export_folder
             check_exports(session.connection, folder, this_build(context), context.run.storage.s3_for(folder))
         parents = (parent for node in nodes if node for parent in node["depends_on"].get("nodes", ()))
