@@ -96,10 +96,13 @@ class Accidents:
             history.check_refused(f"(such as {path}), and no other file has them", allow_removals=False)
 
     def large_file(self):
-        for path, rows in self.history.files.items():
-            if len(rows) >= 20 and any(row["path"] == path for row in self.history.in_the_lake()):
+        """One with enough orders that count to be taken for a copy. A feed needs none."""
+        least = 1 if self.settings.get("unique_key") else 10
+        kept = self.history.in_the_lake()
+        for path in self.history.files:
+            if len({row["order_id"] for row in kept if row["path"] == path} - {None}) >= least:
                 return path
-        self.history.add(24)
+        self.history.add(40)
         return self.large_file()
 
     def check_repeats(self):
@@ -182,7 +185,7 @@ class Accidents:
     def change_currency(self):
         if any(row["day"] < self.history.frozen_until for row in self.history.accepted):
             rates = self.history.settings["rates"] | {"base": "EUR"}
-        self.history.check_refused("sales_currency cannot change", currency="USD", rates=rates)
+            self.history.check_refused("sales_currency cannot change", currency="USD", rates=rates)
 
     def repeat_key(self):
         star = self.history.star

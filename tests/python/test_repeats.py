@@ -45,6 +45,15 @@ def test_a_compaction_seen_half_way_whichever_file_came_first(direct):
     assert repeats(direct) == [("part.parquet", 12, 12)]
 
 
+def test_a_compaction_of_lines_that_were_dealt_over_its_parts(direct):
+    parts = [orders(*[amount] * 40) for amount in ("1", "2")]
+    for number, rows in enumerate(parts):
+        direct.write(f"part-{number}.parquet", rows)
+    assert repeats(direct, row_is="line") == []
+    direct.write("whole.parquet", parts[0] + parts[1])
+    assert [row[1:] for row in repeats(direct, row_is="line")] == [(40, 40)] * 3
+
+
 def test_copies_in_another_codec_folder_or_type(direct):
     direct.write("date=2024-01-05/a.parquet", FORTY)
     direct.write(

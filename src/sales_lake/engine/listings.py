@@ -14,6 +14,8 @@ from sales_lake.sources.folders import no_data_files
 from sales_lake.sql import digest, text, values
 
 MAX_FILES, FILES_THAT_ALWAYS_FIT, BYTES_PER_FILE = 1_000_000, 200_000, 2500
+# The tables that say more of a file, for as long as it is listed.
+OF_VERSIONS = ("surveys", "tidied", "deleted_rows", "download_keys", "overlapped")
 LISTED = {"path": "VARCHAR", "location": "VARCHAR", "size_bytes": "BIGINT", "modified_us": "BIGINT", "kind": "VARCHAR"}
 LISTED |= {"deletes": "VARCHAR"}
 
@@ -97,7 +99,8 @@ class Listings:
         versions = {path: version for path, version, _ in unknown}
         describer = Describer(state, self.storage, dataset, listing, versions)
         describer.describe_into("known", presumable={path for path, _, is_unread in unknown if is_unread})
-        if not self.session.value("select count(shape_id) from known") and not listing.is_table:
+        has_only_prose = "select count(shape_id) = 0 and exists (from listed where kind = 'unsure') from known"
+        if self.session.value(has_only_prose):
             raise no_data_files(listing.root, dataset.setting)
         with self.session.transaction():
             self.replace_files(id, listing, logic)
@@ -127,12 +130,9 @@ class Listings:
     def drop_leftovers(self) -> None:
         state = self.state
         data = f"{state['files']} where kind = 'data'"
-        self.session.run(f"""
-            delete from {state["shapes"]} where shape_id not in (select shape_id from {data});
-            delete from {state["surveys"]} where version_id not in (select version_id from {data});
-            delete from {state["deleted_rows"]} where version_id not in (select version_id from {data});
-            delete from {state["tidied"]} where version_id not in (select version_id from {data})
-        """)
+        self.session.run(f"delete from {state['shapes']} where shape_id not in (select shape_id from {data})")
+        for table in OF_VERSIONS:
+            self.session.run(f"delete from {state[table]} where version_id not in (select version_id from {data})")
 
     def forget_presumed(self) -> None:
         """The next listing describes again each file that has neither been surveyed nor read."""

@@ -56,7 +56,6 @@ class Overlaps:
 
     def load_keys(self) -> None:
         lake = self.lake
-        self.session.run(f"delete from {self.keys} and version_id not in (select version_id from ({lake.files}))")
         new = f"select *, version_id as file_id from ({lake.files}) anti join (from {self.keys}) using (version_id)"
         for batch in in_batches(lake.listings.planned(new)):
             with blaming("sales_unique_key", batch, self.try_reading):

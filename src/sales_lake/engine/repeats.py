@@ -23,6 +23,7 @@ LEAST_REPEATS = 10
 # Of a file's orders on one day.
 LEAST_SHARE = "1 / 3"
 LEAST_SAMPLED_SHARE = "1 / 10"
+COMPACTED_SHARE = 0.9
 COLUMNS = dict.fromkeys(("source", "path", "other_path"), "VARCHAR") | dict.fromkeys(("first_day", "last_day"), "DATE")
 COLUMNS |= {
     "repeated_orders": "BIGINT",
@@ -185,25 +186,47 @@ class Repeats:
         return f"from ({rows}) where id is not null and day is not null and is_included"
 
     def count_orders(self, rows: list[str], which: str) -> None:
-        """Fills `order_counts`, by file and day. An order repeats if another file has just the same lines of it."""
+        """Fills `order_counts`, by file and day.
+
+        An order repeats if another file has just the same lines of it. A compaction joins an order's lines from several
+        files, so they also repeat in a file of which nearly every order has all its lines in others.
+        """
         session = self.session
-        session.run("create or replace temp table held_orders (version_id bigint, day date, id bigint, lines hugeint)")
+        columns = "version_id bigint, day date, id bigint, identity ubigint, copies bigint"
+        session.run(f"create or replace temp table held ({columns})")
         for query in rows:
             session.run(f"""
-                insert into held_orders
-                select version_id, min(day), id, sum(identity) from ({query}) where {which} group by version_id, id
+                insert into held
+                select version_id, min(day), id, identity, count(*) from ({query}) where {which}
+                group by version_id, id, identity
             """)
-        session.run("""
+        another = "if(version_id = one, another, one)"
+        session.run(f"""
             create or replace temp table order_counts as
-            with shared as (
+            with shared_lines as (
+                select
+                    id, identity, max(copies, 2)[2] as copies_in_two,
+                    min(version_id) as one, max(version_id) as another
+                from held group by all having one != another
+            ),
+            orders as (
+                select
+                    version_id, id, min(day) as day, sum(identity::hugeint * copies) as lines,
+                    bool_and(copies <= copies_in_two is true) as is_in_others, min({another}) as holder
+                from held left join shared_lines using (id, identity) group by all
+            ),
+            shared_orders as (
                 select day, id, lines, min(version_id) as one, max(version_id) as another
-                from held_orders group by all having one != another
+                from orders where is_in_others group by all having one != another
+            ),
+            compacted as (
+                select version_id from orders group by 1 having avg(is_in_others::integer) >= {COMPACTED_SHARE}
             )
             select
-                version_id, day, mode(if(version_id = one, another, one)) as other, count(one) as repeated_orders,
-                count(*) as all_orders
-            from held_orders left join shared using (day, id, lines) group by all;
-            drop table held_orders
+                version_id, day, mode(coalesce({another}, holder)) as other, count(*) as all_orders,
+                count(*) filter (one is not null or is_in_others and version_id in (from compacted)) as repeated_orders
+            from orders left join shared_orders using (day, id, lines) group by all;
+            drop table held
         """)
 
     def verdicts(self) -> list[Repeat]:
