@@ -4,6 +4,7 @@ from datetime import date
 from decimal import Decimal
 
 import duckdb
+import pyarrow as pa
 import pytest
 from oracle import order
 
@@ -60,6 +61,16 @@ def test_a_column_meets_one_of_a_lookup(direct, name):
     direct.write("a.csv", sales("10,0,10", "10,0,9", more=",qty"))
     assert direct.read("is_included", filter="qty >= p.minimum", lookups=lookups) == [True, False]
     assert direct.read("is_included", filter="order_date < p.since", lookups=lookups) == [True, True]
+
+
+def test_a_comparison_leaves_the_result_as_it_was(direct):
+    direct.write("a.csv", sales("10,0,0.0", "10,0,C7", "10,0,123456789012345679", more=",buyer"))
+    assert direct.read("customer_id", columns={"customer_id": "nullif(buyer, 0)"}) == [None, "C7", "123456789012345679"]
+
+
+def test_days_can_be_added_to_a_date_that_has_its_type(direct):
+    direct.write("a.parquet", pa.Table.from_pylist([order()]).append_column("wait", pa.array([2], pa.int32())))
+    assert direct.read("day", columns={"order_date": "order_date + wait"}) == [date(2024, 1, 7)]
 
 
 def test_a_padded_key_matches(direct):

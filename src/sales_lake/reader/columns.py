@@ -227,15 +227,9 @@ class Columns:
         if expression.template == "null" or (used and not self.batch.files):
             return NULL
         used = [in_microseconds(value) if value.type.endswith("TZ_NS") else value for value in used]
+        used = with_days_narrowed(expression.uses, used)
         placeholders = {"with_offset": f"{self.dialect.schema}with_offset", "offsets": self.times.offsets}
-        for number, meeting in enumerate(expression.meetings):
-            rank_uses = [Use(expression.uses[each].path, "rank") for each in meeting.uses]
-            their_ranks = [given.get(use) or self.use(use) for use in rank_uses]
-            met = ranks.met(meeting, [used[each] for each in meeting.uses], their_ranks, self.times)
-            for each, value in zip(meeting.uses, met, strict=True):
-                used[each] = value
-            is_packed = any('"spelt"' in value.type for value in met)
-            placeholders[f"choice_{number}"] = f"{self.dialect.schema}spelling_of" if is_packed else ""
+        placeholders |= self.settle_meetings(expression, used, given)
         refusals = []
         for attempt in with_typed_nulls(expression.uses, used):
             stand_ins = (value.sql if value == NULL else f"null::{value.type}" for value in attempt)
@@ -247,6 +241,19 @@ class Columns:
                 sql = f"({expression.filled((value.sql for value in attempt), placeholders)})"
                 return Value(sql if expression.uses else Constant(sql), type)
         raise refusals[0]
+
+    def settle_meetings(self, expression: Expression, used: list[Value], given: Mapping[Use, Value]) -> dict[str, str]:
+        """Converts those of `used` that meet each other, and returns the function that unpacks each choice."""
+        functions = {}
+        for number, meeting in enumerate(expression.meetings):
+            rank_uses = [Use(expression.uses[each].path, "rank") for each in meeting.uses]
+            their_ranks = [given.get(use) or self.use(use) for use in rank_uses]
+            met = ranks.met(meeting, [used[each] for each in meeting.uses], their_ranks, self.times)
+            for each, value in zip(meeting.uses, met, strict=True):
+                used[each] = value
+            is_packed = any('"spelt"' in value.type for value in met)
+            functions[f"choice_{number}"] = f"{self.dialect.schema}spelling_of" if is_packed else ""
+        return functions
 
     def time_of(self, expression: Expression, setting: str, given: Mapping[Use, Value] | None = None) -> Value:
         """A time of day that the expression puts together itself is in the source's zone, as a column's would be."""
@@ -279,6 +286,14 @@ class Columns:
         items += [f"null as {name(each)}" for each in sorted(self.dialect.optional - names.keys() - {"file_id"})]
         file_id = [f"{self.fact('file_id').sql} as file_id"] if with_file_id or not items else []
         return f"select {', '.join(file_id + items)} from {self.relation()}"
+
+
+def with_days_narrowed(uses: Sequence[Use], used: list[Value]) -> list[Value]:
+    """Whole numbers in a sum are widened so that it cannot overflow, but a date takes only 32 bits of days."""
+    terms = [value for use, value in zip(uses, used, strict=True) if use.purpose == "term"]
+    if all(term.type != "DATE" for term in terms):
+        return used
+    return [cast(value.sql, "INTEGER") if value in terms and value.type == "BIGINT" else value for value in used]
 
 
 def with_typed_nulls(uses: Sequence[Use], used: list[Value]) -> Iterator[list[Value]]:

@@ -136,10 +136,10 @@ class Rewriter:
         self.uses.append(use)
 
     def visit_operation(self, node: Node, purpose: Purpose, parameters: frozenset[str]) -> None:
+        if node.get("function_name") == "nullif" and len(arguments := arguments_of(node)) == 2:
+            # It uses its first argument twice, for two purposes.
+            self.replace(node, "case when a = b then null else a end", dict(zip("ab", arguments, strict=True)))
         operands, their_purpose = operands_of(node, purpose)
-        if their_purpose == "met" and node.get("function_name") == "nullif":
-            self.replace(node, "case when a = b then null else a end", dict(zip("ab", operands, strict=False)))
-            operands, their_purpose = operands_of(node, purpose)
         # A lambda's parameter is not converted, so nothing that it meets can be.
         names = {each["column_names"][0].lower() for each in walk(operands) if "column_names" in each}
         if their_purpose == "met" and purpose != "met" and names & parameters:

@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from sales_lake.reader.values import NUMBER_TYPE
 from sales_lake.sql import Node
 
 # `id`, `day` and `number` are whole expressions. `unreadable` is the text of a number that could not be read.
@@ -25,7 +26,6 @@ OF_BYTES = {"hex", "to_hex", "base64", "to_base64", "decode", "octet_length", "m
 PARTS = {"year", "quarter", "month", "week", "day", "hour", "isodow", "dayofweek", "date_diff", "datediff"}
 OF_TIMES = {*PARTS, "date_trunc", "strftime", "last_day", "age"}
 TIMES = re.compile(r"strptime|date_trunc|last_day|age|make_date|to_(timestamp|(year|month|week|day|hour|minute)s)")
-NUMBER_TYPE = re.compile(r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|DECIMAL|NUMERIC|DOUBLE|FLOAT|REAL")
 TIME_TYPE = re.compile(r"DATE|TIMESTAMP.*")
 
 
@@ -54,9 +54,9 @@ def purpose_of_arguments(node: Node, purpose: Purpose) -> Purpose:
         return "term" if function == "abs" and purpose != "operand" else "operand"
     if function in SUMS:
         return "time" if "time" in kinds or purpose == "time" else "operand" if purpose == "operand" else "term"
-    if function in OF_DIGITS or (function in CHOICES and "text" in kinds):
+    if function in OF_DIGITS:
         return "digits" if purpose in ("operand", "digits") else "plain"
-    if function in CHOICES:
+    if function in CHOICES and "text" not in kinds:
         is_settled = purpose in ("operand", "term", "compared", "time", "met")
         return purpose if is_settled else purpose_among(arguments, of_numbers="operand")
     return "bytes" if function in OF_BYTES else "time" if function in OF_TIMES else "plain"

@@ -1,19 +1,17 @@
 """Where columns of text meet, numbers compare as numbers and times as times. Any other text compares as text."""
 
-import re
 from collections.abc import Sequence
 
 from sales_lake.reader.expressions import Meeting
 from sales_lake.reader.notation import DOUBTFUL
 from sales_lake.reader.times import DAY_US, Times
-from sales_lake.reader.values import NULL, TEXTS, Numbers, Value, as_text, is_blank
+from sales_lake.reader.values import NULL, NUMBER_TYPE, TEXTS, Numbers, Value, as_text, is_blank
 from sales_lake.sql import text
 
 RANK = "DECIMAL(38,9)"
 # A time's rank is its microseconds from this one, above all numbers. Text that is neither sorts last, as NaN does.
 EPOCH_RANK = 10**27
 LAST_RANK = "9" * 29
-NUMBER_TYPE = re.compile(r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|DECIMAL.*|DOUBLE|FLOAT")
 
 
 def rank_of(value: Value, numbers: Numbers, times: Times) -> Value:

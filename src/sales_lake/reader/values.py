@@ -9,6 +9,7 @@ from sales_lake.sql import text
 
 INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER")
 TEXTS = ("VARCHAR", "JSON", "VARIANT", "BLOB")
+NUMBER_TYPE = re.compile(r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|DECIMAL.*|NUMERIC|DOUBLE|FLOAT|REAL")
 NESTED_FLOAT = re.compile(r"\bFLOAT(?=[\],\[)])")
 
 
