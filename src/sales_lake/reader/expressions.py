@@ -136,9 +136,9 @@ class Rewriter:
         self.uses.append(use)
 
     def visit_operation(self, node: Node, purpose: Purpose, parameters: frozenset[str]) -> None:
-        if node.get("function_name") == "nullif" and len(arguments := arguments_of(node)) == 2:
+        if node.get("function_name") == "nullif" and len(pair := arguments_of(node)) == 2:
             # It uses its first argument twice, for two purposes.
-            self.replace(node, "case when a = b then null else a end", dict(zip("ab", arguments, strict=True)))
+            self.replace(node, "case when a = b then null else a end", dict(zip("ab", pair, strict=True)))
         operands, their_purpose = operands_of(node, purpose)
         # A lambda's parameter is not converted, so nothing that it meets can be.
         names = {each["column_names"][0].lower() for each in walk(operands) if "column_names" in each}
