@@ -85,7 +85,8 @@ select
     || ', which does not fit sales_currency, ' || {{ marts_currency }} || '. Map currency in sales_columns.'
 from symbols
 left join known_symbols on symbols.symbol = known_symbols.symbol
-where not regexp_full_match(
-    {{ marts_currency }}, coalesce(known_symbols.currencies, regexp_extract(symbols.symbol, '^[A-Z]*') || '.?.?')
-)
+where
+    not regexp_full_match(
+        {{ marts_currency }}, coalesce(known_symbols.currencies, regexp_extract(symbols.symbol, '^[A-Z]*') || '.?.?')
+    )
 having count(*) > 0
