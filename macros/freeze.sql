@@ -12,3 +12,17 @@
         {%- endfor %}
     end as varchar[])
 {%- endmacro %}
+
+
+{% macro frozen_days_without(columns) -%}
+    {%- set gate = ref('sales_lake', 'int_gate') -%}
+    {%- if columns and sales_lake.engine().frozen_before -%}
+        select distinct day from {{ gate }}
+        where
+            is_counted and outcome = 'kept'
+            and not list_has_all(mapped_fields, list_intersect({{ columns }}, {{ sales_lake.mapped_fields('source') }}))
+    {%- else -%}
+        select cast(null as date) as day
+        where false
+    {%- endif -%}
+{%- endmacro %}

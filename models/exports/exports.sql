@@ -20,4 +20,6 @@
     ref('sales_lake', 'period_totals'),
     ref('sales_lake', 'monthly_customers'),
     ref('sales_lake', 'customer_cohorts'),
+    ref('sales_lake', 'period_targets'),
+    ref('sales_lake', 'revenue_bridge'),
 ]) }}

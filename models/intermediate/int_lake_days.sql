@@ -122,3 +122,4 @@ select
     {{ mapped_fields('files.source') }} as mapped_fields
 from {{ ref('sales_lake', 'stg_files') }} as files
 left join slices on files.file_id = slices.file_id
+where files.role != 'targets'

@@ -17,10 +17,7 @@ totals as (
 ),
 
 coverage as (
-    select
-        min(day) as first_day,
-        least(max(day), date '{{ settings().today }}' - 1) as last_whole_day
-    from days
+    select * from {{ ref('sales_lake', 'int_coverage') }}
 )
 
 select

@@ -18,7 +18,7 @@ models:
         description: "`all`, `category` or `country`."
       - name: name
         data_type: string
-        description: The category or the country, or `All`.
+        description: '{{ doc("level_name") }}'
       - name: total_orders
         data_type: bigint
         description: '{{ doc("total_orders") }}'
@@ -73,6 +73,9 @@ unit_tests:
       - input: ref('sales_lake', 'int_spellings')
         format: sql
         rows: select 'category' as dimension, 'books' as folded, 'Books' as spelling
+      - input: ref('sales_lake', 'int_coverage')
+        format: sql
+        rows: select date '2020-01-01' as first_day, date '2021-01-30' as last_whole_day
       - input: ref('sales_lake', 'int_daily_totals')
         format: sql
         rows: |

@@ -1,31 +1,15 @@
 {{ config(materialized='on_change') }}
 
-{%- set settings = sales_lake.settings() %}
-
 with totals as (
     select * from {{ ref('sales_lake', 'int_daily_totals') }}
 ),
 
 periods as (
-    {%- for grain in ['week', 'month', 'quarter', 'year'] %}
-        select
-            day,
-            '{{ grain }}' as grain,
-            {{ grain }}_start as first_day,
-            {{ grain }}_end as last_day,
-            {{ grain }}_label as label,
-            {{ grain == 'week' or settings.calendar != 'months' }} as is_made_of_weeks
-        from {{ ref('sales_lake', 'sales_days') }}
-        {{ 'union all' if not loop.last }}
-    {%- endfor %}
+    select * from {{ ref('sales_lake', 'int_periods') }}
 ),
 
 coverage as (
-    select
-        min(day) as first_day,
-        max(day) as last_day,
-        least(max(day), date '{{ settings.today }}' - 1) as last_whole_day
-    from totals
+    select * from {{ ref('sales_lake', 'int_coverage') }}
 ),
 
 -- An order counts on the first of its days in a period. For one that spans months, the day before may be in another.

@@ -12,7 +12,7 @@ models:
     columns:
       - name: grain
         data_type: string
-        description: "`week`, `month`, `quarter` or `year`."
+        description: '{{ doc("grain") }}'
       - name: first_day
         data_type: date
         description: The period's first day.
@@ -21,7 +21,7 @@ models:
         description: '{{ doc("level") }}'
       - name: name
         data_type: string
-        description: The category or the country, or `All`.
+        description: '{{ doc("level_name") }}'
       - name: last_day
         data_type: date
         description: The period's last day.

@@ -4,9 +4,11 @@
 {%- set is_retail = settings.calendar != 'months' %}
 {%- set weeks = (settings.calendar if is_retail and execute else '4-4-5').split('-') | map('int') | list %}
 
-with sold as (
-    select distinct day from {{ ref('sales_lake', 'int_daily_totals') }}
+with needed as (
+    select day from {{ ref('sales_lake', 'int_daily_totals') }}
     where level = 'all'
+    union
+    select day from {{ source('state', 'targets') }}
 ),
 
 -- A year of weeks starts on the week's first day that is nearest to the first of the month.
@@ -15,7 +17,7 @@ starts as (
         numbers.year_number,
         make_date(numbers.year_number, {{ settings.year_starts }}, 1) as of_months,
         of_months + cast(({{ settings.week_start_number }} - isodow(of_months) + 10) % 7 - 3 as integer) as of_weeks
-    from (select distinct year(sold.day) + unnest(range(-2, 3)) as year_number from sold) as numbers
+    from (select distinct year(needed.day) + unnest(range(-2, 3)) as year_number from needed) as numbers
 ),
 
 years as (
@@ -32,7 +34,7 @@ days as (
         years.*,
         years.year_start + cast(unnest(range(years.year_end - years.year_start + 1)) as integer) as day
     from years
-    semi join sold on sold.day between years.year_start and years.year_end
+    semi join needed on needed.day between years.year_start and years.year_end
 ),
 
 -- Months and weeks are counted from 0 here. A 53rd week joins the last period.

@@ -1,8 +1,9 @@
 models:
   - name: sales_days
     description: >-
-      One row for each day of each year that has sales, with its periods by `sales_calendar`, `sales_year_starts` and
-      `sales_week_starts`. A year is named after the calendar year of its first month.
+      One row for each day of each year that has sales or a target, with its periods by `sales_calendar`,
+      `sales_year_starts` and `sales_week_starts`.
+      A year is named after the calendar year of its first month.
     config:
       contract: {enforced: true}
     data_tests:

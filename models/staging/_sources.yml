@@ -56,6 +56,8 @@ sources:
         description: One row for each model and version of a file that it has read. Its `file_id` names the result.
       - name: rates
         description: The rows of `sales_rates`.
+      - name: targets
+        description: The rows of `sales_targets`.
       - name: surveys
         description: >-
           One row for each file whose text has something to check: how it writes numbers, its currency symbols, its

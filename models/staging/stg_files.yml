@@ -1,7 +1,7 @@
 models:
   - name: stg_files
     description: >-
-      One row for each file of the sales, the lookups and the rates now, with its current readings.
+      One row for each file of the sales, the lookups, the rates and the targets now, with its current readings.
     columns:
       - name: version_id
         description: '{{ doc("version_id") }}'

@@ -120,6 +120,10 @@ class MartFields(Fields):
         self.levels = {level: f"dimension_{level}" for level in settings.levels if level in settings.dimensions}
         if self.has_sources:
             self.levels["source"] = "source"
+        # The column of the cells that names a product.
+        self.product = settings.product and f"dimension_{settings.product}"
+        if settings.product == "category":
+            self.product = "category_key"
         feeds = [self.by_source[source.name] for source in sources if source.is_change_feed]
         self.feed_sums = [each for each in self.mapped_sums if any(each.column in feed.columns for feed in feeds)]
         self.lookups = [

@@ -7,13 +7,15 @@ from typing import Any
 
 from sales_lake.errors import Refusal
 from sales_lake.sales_sources import combined
-from sales_lake.settings import SHAPING, Settings, as_mapping, validate
+from sales_lake.settings import SHAPING, Settings, Targets, as_mapping, validate
 
 ENVIRONMENT_ONLY = ("database", "lock_wait", "lake_is_stateless", "lake_preview")
 # What the ci target leaves aside: always, and unless it has a lake of the user's own to build.
 REAL_PLACES = ("source", "export", "iceberg_catalog", "freeze_before", "max_days_late")
-LAKE_MAPPING = (*(key for key in SHAPING if key != "timezone"), "levels", "as_of")
+LAKE_MAPPING = (*(key for key in SHAPING if key != "timezone"), "levels", "as_of", "targets", "product")
 DEMO_COLUMNS, DEMO_DIMENSIONS = ("quantity", "cost", "customer_id"), ("product", "channel")
+# Its source stands for a file in the demo lake, whose place depends on the target.
+DEMO_TARGETS = Targets(source="demo", level="category")
 
 
 def read_settings(var: Callable[[str, None], Any], environment: Mapping[str, str], target: str) -> Settings:
@@ -33,17 +35,22 @@ def checked(given_as_json: str, target: str) -> Settings:
     if settings.is_demo:
         settings = for_the_demo(settings)
     check_levels(settings)
+    check_product(settings)
     return settings
 
 
 def for_the_demo(settings: Settings) -> Settings:
     """The demo lake describes itself. Its further columns are optional, as a lake on disk may predate them."""
+    lacks_quantity = "quantity" in settings.columns and not settings.maps("quantity")
     return settings.model_copy(
         update={
             "columns": {key: key for key in DEMO_COLUMNS} | settings.columns,
             "dimensions": {key: key for key in DEMO_DIMENSIONS} | settings.dimensions,
             "optional_columns": (*DEMO_COLUMNS, *DEMO_DIMENSIONS, *settings.optional_columns),
             "row_is": settings.row_is or "order",
+            "levels": settings.levels or ("channel",),
+            "targets": settings.targets or DEMO_TARGETS,
+            "product": settings.product or (None if lacks_quantity else "product"),
         }
     )
 
@@ -66,8 +73,8 @@ def for_ci(given: dict[str, Any]) -> dict[str, Any]:
     if not has_fixtures:
         return kept
     kept = dict(with_fixture_lookups(kept), allow_removals=True)
-    if "rates" in kept:
-        kept["rates"] = with_fixture(as_mapping(kept["rates"]), "sales_rates")
+    for table in kept.keys() & {"rates", "targets"}:
+        kept[table] = with_fixture(as_mapping(kept[table]), f"sales_{table}")
     if isinstance(sources, dict) and sources:
         fixtures = {name: with_fixture(entry, f"The source {name}") for name, entry in sources.items()}
         return kept | {"sources": {name: with_fixture_lookups(entry) for name, entry in fixtures.items()}}
@@ -99,6 +106,24 @@ def check_levels(settings: Settings) -> None:
     for level in settings.levels:
         if level not in known:
             raise Refusal(f"sales_levels names {level}, which is no dimension. Map it in sales_dimensions.")
+    levels = dict.fromkeys(["all", "category", "country", *settings.levels, *["source"] * bool(settings.sources)])
+    if settings.targets and settings.targets.level not in levels:
+        raise Refusal(
+            f"sales_targets has the unknown level {settings.targets.level}. The levels are {', '.join(levels)}. "
+            "To make one of a dimension, list it in sales_levels."
+        )
+
+
+def check_product(settings: Settings) -> None:
+    if settings.product is None:
+        return
+    if settings.product not in ("category", *settings.dimensions):
+        raise Refusal(
+            f"sales_product names {settings.product}, which is no dimension. Map it in sales_dimensions, or name "
+            "category."
+        )
+    if not settings.maps("quantity"):
+        raise Refusal("sales_product needs units, to tell price from volume. Map quantity in sales_columns.")
 
 
 def misspelt_names(project_vars: Iterable[str], environment: Iterable[str]) -> Iterator[str]:

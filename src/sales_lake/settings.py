@@ -198,6 +198,26 @@ class Rates(SideTable):
     base: Currency | None = None
 
 
+class Targets(SideTable):
+    day: Sql = "day"
+    amount: Sql = "amount"
+    grain: Literal["week", "month", "quarter", "year"] = "month"
+    level: Lower = "all"
+    name: Sql | None = None
+    filter: Sql = "true"
+
+    @property
+    def name_sql(self) -> str:
+        """By default, the column that is named after the level."""
+        return "'All'" if self.level == "all" else self.name or f'"{self.level}"'
+
+    @model_validator(mode="after")
+    def check(self) -> Self:
+        if self.name and self.level == "all":
+            raise Refusal("The name in sales_targets needs a level, such as category, which says what it names.")
+        return self
+
+
 class Measure(Frozen):
     sql: Sql
     is_money: bool | None = None
@@ -231,6 +251,9 @@ class Settings(Frozen):
     timezone: Zone = Field("UTC", description=ZONE)
     currency: Currency | None = Field(None, description="a currency code such as EUR")
     rates: Annotated[Rates, Mapped] | None = Field(None, description="a mapping with a source")
+
+    targets: Annotated[Targets, Mapped] | None = Field(None, description="a mapping with a source")
+    product: Lower | None = Field(None, description="the name of a dimension")
 
     as_of: Day | None = Field(None, description="a date, YYYY-MM-DD")
     window_days: Days = Field(90, description=DAYS)

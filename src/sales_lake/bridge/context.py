@@ -16,11 +16,12 @@ from sales_lake.engine.lakes import Lakes
 from sales_lake.engine.state import State
 from sales_lake.errors import Refusal
 from sales_lake.fields import MartFields
-from sales_lake.given import overridden, read_settings, validated
+from sales_lake.given import DEMO_TARGETS, overridden, read_settings, validated
+from sales_lake.operations.demo import TARGETS_FILE
 from sales_lake.preview import PREVIEW
 from sales_lake.reader.mapping import Mapping as ParsedMapping
 from sales_lake.sales_sources import naming_source, sources_of
-from sales_lake.settings import Settings
+from sales_lake.settings import Settings, Targets
 from sales_lake.sources import absolute
 from sales_lake.sql import Session, text
 
@@ -81,6 +82,12 @@ class Context:
     @property
     def roots(self) -> list[str]:
         return [self.root_of(mapping.settings) for mapping in self.mappings]
+
+    @property
+    def sales_targets(self) -> Targets | None:
+        if self.settings.is_demo and self.settings.targets == DEMO_TARGETS:
+            return DEMO_TARGETS.model_copy(update={"source": f"{self.demo_root}/{TARGETS_FILE}"})
+        return self.settings.targets
 
     @property
     def demo_orders(self) -> int:

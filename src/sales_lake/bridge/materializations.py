@@ -116,9 +116,10 @@ class Materializations(Context):
                     ContestedKeys(self.project, scan.lake).settle(partial(scan.fetch, output))
 
     def prepare_sales(self, refresh: bool) -> None:
-        """The lookups, the rates and the view over the whole lake, once in a run."""
+        """The targets, the lookups, the rates and the view over the whole lake, once in a run."""
         with self.run.lock:
             if not self.run.is_prepared:
+                self.lakes.update_targets(self.sales_targets, refresh)
                 self.lakes.update_side_tables(self.run.build_id, self.earlier("int_file_summaries"), refresh)
                 self.lakes.write_sales_view()
                 self.run.is_prepared = True

@@ -1,4 +1,4 @@
-"""A dataset is one thing that is listed: a source's sales, one of its lookups, or the rates."""
+"""A dataset is one thing that is listed: a source's sales, one of its lookups, the rates, or the targets."""
 
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -8,7 +8,7 @@ from sales_lake.settings import ONLY_SOURCE, Csv
 
 
 class DatasetId(NamedTuple):
-    role: Literal["sales", "lookup", "rates"]
+    role: Literal["sales", "lookup", "rates", "targets"]
     source: str | None = None
     lookup: str | None = None
 
@@ -19,10 +19,11 @@ class DatasetId(NamedTuple):
             return f"lookup {self.lookup}" + ("" if self.source == ONLY_SOURCE else f" of {self.source}")
         if self.role == "sales":
             return "" if self.source == ONLY_SOURCE else f"source {self.source}"
-        return "rates"
+        return self.role
 
 
 RATES = DatasetId("rates")
+TARGETS = DatasetId("targets")
 
 
 @dataclass(frozen=True)

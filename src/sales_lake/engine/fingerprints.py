@@ -155,7 +155,7 @@ class Project:
     def lake_contents(self, view: str) -> str:
         """The view's own mark covers the files of sales. Lookups have files too, and `reread` leaves stamps."""
         state = self.state
-        files = state.session.value(f"select sum(hash(version_id)) from {state['files']}")
+        files = state.session.value(f"select sum(hash(version_id)) from {state['files']} where role != 'targets'")
         stamps = state.session.value(f"select sum(hash(hash(version_id, stamp))) from {state['stamps']}")
         return digest(VIEW.get(state, view), view == "lake_sales" and files, stamps)
 

@@ -1,8 +1,8 @@
 """One source of sales, with its lookups: listed, and ready to be read."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from sales_lake.engine.marks import Mark
 from sales_lake.engine.state import State
 from sales_lake.reader.batches import Batch, PlannedFile, by_shape
 from sales_lake.reader.columns import Columns, Dialect
+from sales_lake.reader.expressions import Expression
 from sales_lake.reader.mapping import Mapping
 from sales_lake.reader.meanings import Meanings
 from sales_lake.reader.midnights import Midnights
@@ -104,6 +105,15 @@ class Lake:
         dataset = Dataset(id, table.source, title, table.exclude, table.csv, sheet=table.sheet, meanings=meanings)
         self.listings.record(dataset, self.listings.look_at(dataset), afresh)
         return replace(self.dialect_of(id), csv=table.csv, meanings=meanings, csv_setting=f"csv in {title}")
+
+    def dated_batches(self, id: DatasetId, dialect: Dialect, day: Expression, spelt: str) -> Iterator[Columns]:
+        """All files of the rates or the targets. `spelt` is the day as the setting gives it."""
+        all_files = partial(self.listings.all_planned, id)
+        for batch in by_shape(all_files()):
+            columns = Columns(self.session, batch, dialect)
+            if day.is_bare:
+                Midnights(day.uses[0].path, spelt, all_files, f"day in sales_{id.role}").check(columns)
+            yield columns
 
     def dialect_of(self, id: DatasetId) -> Dialect:
         """A table's older files may lack any of its columns."""

@@ -5,15 +5,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import combinations
 
-from sales_lake.engine.datasets import RATES
+from sales_lake.engine.datasets import RATES, TARGETS
 from sales_lake.engine.lake import Lake
 from sales_lake.engine.lookups import StoredLookup
 from sales_lake.engine.overlaps import Overlaps
 from sales_lake.engine.rates import update_rates
 from sales_lake.engine.state import VIEW
+from sales_lake.engine.targets import forget_targets, update_targets
 from sales_lake.errors import Refusal
 from sales_lake.reader.rows import mixed_fields
 from sales_lake.sales_sources import naming_source
+from sales_lake.settings import Targets
 from sales_lake.sql import digest
 
 SETTING_OF_THE_SALES = re.compile(r"(?:^|(?<= with )|(?<= and )|(?<= of ))sales_(exclude|csv|sheet)\b(?!/|\.\w)")
@@ -32,7 +34,11 @@ class Lakes:
             with naming_source(lake.settings):
                 lake.list_sales(afresh, gate, may_presume)
         wanted = [id for lake in self.each for id in lake.dataset_ids]
-        self.listings.keep_only([*wanted, RATES] if self.each[0].settings.rates else wanted)
+        if self.each[0].settings.rates:
+            wanted.append(RATES)
+        if self.each[0].settings.targets:
+            wanted.append(TARGETS)
+        self.listings.keep_only(wanted)
         self.refuse_shared_files()
 
     def refuse_shared_files(self) -> None:
@@ -68,6 +74,13 @@ class Lakes:
                 update_rates(self.each[0], rates, afresh)
         elif self.session.value(f"select count(*) from {self.state['rates']}"):
             self.session.run(f"delete from {self.state['rates']}")
+
+    def update_targets(self, targets: Targets | None, afresh: bool = False) -> None:
+        if targets:
+            with naming_settings_of("sales_targets"):
+                update_targets(self.each[0], targets, afresh)
+        else:
+            forget_targets(self.state)
 
     def stop_presuming(self, gate: str | None) -> None:
         """Surveys the files that were presumed regular, and that no scan has proved so."""

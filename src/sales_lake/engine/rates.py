@@ -1,7 +1,6 @@
 """Keeps the table `rates`, and refuses the rows that would convert money wrongly."""
 
 from dataclasses import replace
-from functools import partial
 
 from sales_lake.engine.datasets import RATES
 from sales_lake.engine.lake import Lake
@@ -9,9 +8,6 @@ from sales_lake.engine.listings import LISTING
 from sales_lake.engine.marks import Mark
 from sales_lake.errors import Refusal
 from sales_lake.reader import VERSION
-from sales_lake.reader.batches import by_shape
-from sales_lake.reader.columns import Columns
-from sales_lake.reader.midnights import Midnights
 from sales_lake.reader.rates import RateRows
 from sales_lake.settings import Rates
 from sales_lake.sql import Session, digest, text
@@ -37,15 +33,11 @@ def update_rates(lake: Lake, rates: Rates, afresh: bool) -> None:
     before = LOADED.get(state)
     if before == logic and not afresh:
         return
-    all_files = partial(lake.listings.all_planned, RATES)
     contents = f"select sum(hash(day, currency, rate)) from {state['rates']}"
     with session.transaction():
         old_contents = session.value(contents)
         session.run(f"delete from {state['rates']}")
-        for batch in by_shape(all_files()):
-            columns = Columns(session, batch, dialect)
-            if rows.day.is_bare:
-                Midnights(rows.day.uses[0].path, rates.day, all_files, "day in sales_rates").check(columns)
+        for columns in lake.dated_batches(RATES, dialect, rows.day, rates.day):
             session.run(f"create or replace temp table read_rates as {rows.select(columns)}")
             refuse_unreadable(session)
             session.run("delete from read_rates where rate is null")

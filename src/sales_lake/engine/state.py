@@ -39,6 +39,7 @@ TABLES = {
     "stamps": "version_id bigint, cause varchar, stamp varchar",
     "periods": "relation varchar, period date, inputs varchar, digest varchar, row_count bigint",
     "rates": "day date, currency varchar, rate decimal(24, 12), path varchar",
+    "targets": "day date, grain varchar, level varchar, name varchar, amount decimal(38, 12), path varchar",
     "repeated_orders": """
         path varchar, other_path varchar, first_day date, last_day date, repeated_orders bigint, all_orders bigint,
         differing_keys varchar[], is_identical boolean
