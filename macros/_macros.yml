@@ -10,7 +10,7 @@ macros:
   - name: batch
     description: "What a `by_file` model selects from: the files' own columns, their partition keys and `file_id`."
   - name: in_changed_periods
-    description: In a model with `accepted_meta`, the condition that keeps the periods being replaced. Elsewhere it is true.
+    description: With `accepted_meta` or `looks_back`, the condition that keeps the periods being replaced. Elsewhere it is true.
   - name: in_changed_keys
     description: In a `by_key` model, the condition that keeps the keys being recomputed.
   - name: accepted_meta

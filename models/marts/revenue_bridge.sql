@@ -2,19 +2,7 @@
 
 {%- set product = fields().product %}
 
-with sales as (
-    select
-        {{ month_of('day') }} as month,
-        category_key,
-        {{ product or 'null' }} as product,
-        total_lines,
-        units,
-        gross_revenue - discount_amount - returned_amount as net_revenue
-    from {{ ref('sales_lake', 'int_accepted_sales') }}
-    where {{ product is not none }}
-),
-
-totals as (
+with totals as (
     select * from {{ ref('sales_lake', 'monthly_totals') }}
     where level in ('all', 'category') and {{ product is not none }}
 ),
@@ -48,63 +36,16 @@ changes as (
     group by all
 ),
 
-by_category as (
-    select
-        month,
-        category_key,
-        product,
-        {{ whole_sum('units') }} as units,
-        sum(net_revenue) as net_revenue
-    from sales
-    group by all
-),
-
--- In the level `all` a product has no category, so it stays comparable when it moves to another.
-products as (
-    select * from by_category
-    union all by name
-    select
-        month,
-        product,
-        if(count(units) = count(*), sum(units), null) as units,
-        sum(net_revenue) as net_revenue
-    from by_category
-    group by all
-),
-
--- Products are comparable if they have positive units in both months.
--- Each is rounded before it is added, so that their order cannot matter.
-comparable as (
-    select
-        comparisons.month,
-        comparisons.against,
-        later.category_key,
-        sum(earlier.units) as units_before,
-        sum(later.units - earlier.units) as units_change,
-        sum(earlier.net_revenue) as revenue_before,
-        sum(later.net_revenue - earlier.net_revenue) as revenue_change,
-        sum(cast(later.net_revenue - later.units * (earlier.net_revenue / earlier.units) as decimal(32, 6))) as price
-    from comparisons
-    inner join products as later on comparisons.month = later.month
-    inner join products as earlier
-        on
-            comparisons.month_before = earlier.month
-            and later.category_key is not distinct from earlier.category_key
-            and later.product is not distinct from earlier.product
-    where earlier.units > 0 and later.units > 0
-    group by all
-),
-
 effects as (
     select
         comparable.month,
-        comparable.against,
+        comparable.month_before,
         if(comparable.category_key is null, 'all', 'category') as level,
         coalesce(spellings.spelling, 'All') as name,
         comparable.revenue_change,
         comparable.price,
         cast(comparable.units_change * (comparable.revenue_before / comparable.units_before) as decimal(32, 6)) as volume
-    from comparable
+    from {{ ref('sales_lake', 'int_comparable_products') }} as comparable
     left join {{ ref('sales_lake', 'int_spellings') }} as spellings
         on spellings.dimension = 'category' and comparable.category_key = spellings.folded
 ),
@@ -126,7 +67,7 @@ bridged as (
     left join effects
         on
             changes.month = effects.month
-            and changes.against = effects.against
+            and changes.month_before = effects.month_before
             and changes.level = effects.level
             and changes.name = effects.name
 )

@@ -48,21 +48,18 @@ models:
 unit_tests:
   - name: a_change_is_price_volume_mix_and_assortment
     description: >-
-      Tea goes from 10 at 2 to 10 at 3, and cake from 10 at 6 to 20 at 6. Jam is new, and pie is only returned. So price
-      is 10 x 1, volume is 10 more units at the average of 4, and mix is those being cake, at 2 above the average.
+      The comparable products sell 10 more units, which is 40 at their average of 4. Of their further 30, price explains
+      10. The whole grew by 63 and they by 70, so the other products lost 7.
     model: revenue_bridge
     overrides:
       vars: {sales_product: item}
     given:
-      - input: ref('sales_lake', 'int_accepted_sales')
+      - input: ref('sales_lake', 'int_comparable_products')
         format: sql
         rows: |
-          select *, 'food' as category_key, 1 as total_lines, 0 as discount_amount from (values
-              (date '2024-01-01', 'tea', 10, 20, 0), (date '2024-02-01', 'tea', 10, 30, 0),
-              (date '2024-01-01', 'cake', 10, 60, 0), (date '2024-02-01', 'cake', 20, 120, 0),
-              (date '2024-01-01', 'pie', 2, 8, 0), (date '2024-02-01', 'pie', -1, 0, 4),
-              (date '2024-02-01', 'jam', 1, 5, 0)
-          ) as sales (day, dimension_item, units, gross_revenue, returned_amount)
+          select
+              date '2024-02-01' as month, date '2024-01-01' as month_before, unnest([null, 'food']) as category_key,
+              20 as units_before, 10 as units_change, 80 as revenue_before, 70 as revenue_change, 10 as price
       - input: ref('sales_lake', 'monthly_totals')
         format: sql
         rows: |

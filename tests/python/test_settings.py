@@ -127,7 +127,7 @@ def test_unit_tests_pass_whatever_the_user_has_set(job):
         "window_days": 1,
     }
     outcome = job.dbt("test", "--target", "ci", "--select", "test_type:unit", ci_source="lake", **settings)
-    assert outcome.success and outcome.log.count(" PASS ") == 17, outcome.log
+    assert outcome.success and outcome.log.count(" PASS ") == 18, outcome.log
 
 
 def test_guardrails_are_in_force_inside_models(own_job):

@@ -34,6 +34,11 @@ def length_of(start: date, grain: str) -> int:
     return calendar.monthrange(start.year, start.month)[1] if grain == "month" else 1
 
 
+def months_before(month: date, count: int) -> date:
+    year, month_index = divmod(month.year * 12 + month.month - 1 - count, 12)
+    return date(max(year, date.min.year), month_index + 1, 1)
+
+
 def overlapping(start: date | None, grain: str, other_grain: str) -> list[date | None]:
     """The periods of the other grain that share a day with this one."""
     if start is None:
@@ -66,6 +71,7 @@ class Merge:
         self.grain = self.config.period
         role = role_of(model.id)
         self.is_through_gate = bool(role and role.is_through_gate)
+        self.looks_back = self.config.looks_back if isinstance(self.config, ByPeriod) else ()
         self.analysis = project.analyse(model, sql)
         self.reads = self.analysis.reads
         self.contents = {read: project.contents(read) for read in project.inputs(model, self.analysis)}
@@ -119,7 +125,7 @@ class Merge:
         """Raises Unproved before it changes anything."""
         relation, run, grain = self.model.relation, self.session.run, str(self.grain)
         periodic = self.periodic_inputs()
-        query = None if self.is_through_gate else self.proved(periodic)
+        query = None if self.is_through_gate or self.looks_back else self.proved(periodic)
         wanted = self.wanted(periodic)
         built = dict(self.session.rows(f"select period, inputs from {self.record}"))
         changed = [period for period in wanted.keys() | built.keys() if wanted.get(period) != built.get(period)]
@@ -179,7 +185,11 @@ class Merge:
             parts.pop(None, None)  # The gate counts no row that has no day.
         fixed = [contents for read, contents in self.contents.items() if read not in periodic]
         logic = digest(self.logic, fixed, periodic)
-        return {period: digest(logic, each) for period, each in parts.items()}
+        wanted = {}
+        for period, own in parts.items():
+            earlier = [parts.get(months_before(period, count)) for count in self.looks_back if period]
+            wanted[period] = digest(logic, own, *earlier)
+        return wanted
 
     def periods_of(self, parent: Model) -> Periods:
         if parent.is_merged and MERGED.get(self.state, parent.relation).digest:

@@ -40,6 +40,9 @@ class OnChange(Config):
 
 class ByPeriod(OnChange):
     period: Period
+    # A month is also made from those that lie so many months before it. This is taken on trust, in the place of the
+    # proof, and the model narrows its inputs itself with `in_changed_periods`.
+    looks_back: tuple[PositiveInt, ...] = ()
 
 
 class ByFile(Config):

@@ -40,6 +40,7 @@ ROLES = {
     "int_block_counts": Role("count orders by bitmaps", is_needed=False, is_through_gate=True),
     "int_row_counts": Role("count orders by rows", is_needed=False, is_through_gate=True),
     "int_customer_months": Role("count customers", is_needed=False, is_through_gate=True),
+    "int_comparable_products": Role("tell price from volume", is_needed=False),
     "lake_files": Role("record what became of each file"),
     "frozen_changes": Role("warn of changes to frozen days"),
     "restated_sales": Role("say what a build restated"),
