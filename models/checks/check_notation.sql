@@ -42,9 +42,10 @@ sources_without_currency as (
 symbols as (
     select
         surveys.path,
+        if(surveys.role = 'targets', 'Give the targets in the currency of the marts.', 'Map currency in sales_columns.') as remedy,
         unnest(surveys.symbols) as symbol
     from surveys
-    semi join sources_without_currency on surveys.source = sources_without_currency.source
+    where surveys.role = 'targets' or surveys.source in (from sources_without_currency)
 ),
 
 -- Each symbol, and a pattern for the currencies that use it. One with letters, as US$, is also a currency that starts so.
@@ -60,7 +61,7 @@ known_symbols (symbol, currencies) as (
         'error' as severity,
         doubts.path || ' would read ' || doubts.spelt || ' with the decimal mark "' || doubts.decimal_mark || '", but '
         || marks.path || ' has the mark "' || marks.decimal_mark || '". Say which holds with the decimal of sales_csv (csv,'
-        || ' in a lookup or the rates). If they really differ, give each kind a source of its own.' as problem
+        || ' in a lookup, the rates or the targets). If they really differ, give each kind a source of its own.' as problem
     from doubts
     inner join marks on doubts.dataset = marks.dataset and doubts.decimal_mark != marks.decimal_mark
     where not doubts.is_mark_proved or contains(marks.doubtful_numbers, regexp_extract(doubts.spelt, '[.,]'))
@@ -73,8 +74,9 @@ union all
 select
     'error',
     'The amounts have several currency symbols, such as ' || min(symbol) || ' in ' || arg_min(path, (symbol, path)) || ' and '
-    || max(symbol) || ' in ' || arg_max(path, (symbol, path)) || '. Map currency in sales_columns.'
+    || max(symbol) || ' in ' || arg_max(path, (symbol, path)) || '. ' || remedy
 from symbols
+group by remedy
 having min(symbol) != max(symbol)
 
 union all
@@ -82,11 +84,11 @@ union all
 select
     'error',
     'The amounts of ' || min(symbols.path) || ' have the symbol ' || arg_min(symbols.symbol, symbols.path)
-    || ', which does not fit sales_currency, ' || {{ marts_currency }} || '. Map currency in sales_columns.'
+    || ', which does not fit sales_currency, ' || {{ marts_currency }} || '. ' || symbols.remedy
 from symbols
 left join known_symbols on symbols.symbol = known_symbols.symbol
 where
     not regexp_full_match(
         {{ marts_currency }}, coalesce(known_symbols.currencies, regexp_extract(symbols.symbol, '^[A-Z]*') || '.?.?')
     )
-having count(*) > 0
+group by symbols.remedy

@@ -21,6 +21,7 @@ from sales_lake.sql import digest, text
 
 MOST_DAYS_SHOWN = 5
 MOST_FILES_SHOWN = 5
+MOST_NAMES_SHOWN = 5
 # A digest of the frozen changes that a build last warned of.
 TOLD_CHANGES = Mark("frozen changes", str)
 
@@ -173,6 +174,20 @@ def restated_lines(context: Context) -> list[str]:
     ]
 
 
+def target_lines(context: Context) -> list[str]:
+    """Such a name is a new shop's, or else a misspelling."""
+    if not context.settings.targets or "period_targets" not in context.run.finished:
+        return []
+    named = context.project.named
+    names = context.session.column(f"""
+        select distinct name from {named("period_targets").relation}
+        anti join {named("period_totals").relation} using (level, name)
+        where level != 'all' order by name
+    """)
+    shown = ", ".join(names[:MOST_NAMES_SHOWN]) + ", and more" * (len(names) > MOST_NAMES_SHOWN)
+    return [f"Targets: {len(names):,} name(s) have never had a sale: {shown}"] if names else []
+
+
 def encoding_lines(context: Context) -> list[str]:
     state = context.state
     found = context.session.rows(f"""
@@ -207,6 +222,7 @@ def summarise(context: Context, files_read: int, rows_read: int, seconds: float,
         f"Time:    {seconds:.1f} s with {threads} thread(s) and a memory limit of {memory}",
         f"Results: {context.target['path']}{exports}",
         *encoding_lines(context),
+        *target_lines(context),
         *restated_lines(context),
     ]
     summary = MERGED.get(context.state, named("sales_summary").relation)

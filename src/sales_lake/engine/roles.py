@@ -48,6 +48,8 @@ ROLES = {
     "daily_breakdown": Role("verify the marts", is_needed=False),
     "monthly_totals": Role("verify the marts", is_needed=False),
     "sales_summary": Role("say when the summary's window is empty"),
+    "period_totals": Role("find the targets that match no sales", is_needed=False),
+    "period_targets": Role("find the targets that match no sales", is_needed=False),
     "sales_lines": Role("show the rows that the marts count", is_needed=False),
 }
 SCANS = tuple(model for model, role in ROLES.items() if role.is_scan)

@@ -43,7 +43,7 @@ def update_targets(lake: Lake, targets: Targets, afresh: bool) -> None:
 
 
 def forget_targets(state: State) -> None:
-    if LOADED.get(state):
+    if state.session.value(f"select count(*) from {state['targets']}"):
         with state.session.transaction():
             state.session.run(f"delete from {state['targets']}")
             LOADED.forget(state)
