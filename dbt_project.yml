@@ -17,8 +17,13 @@ models:
     +materialized: table
     checks:
       +materialized: ephemeral
+      +docs: {show: false}
     intermediate:
       +schema: state
+      +docs: {show: false}
+    staging:
+      stg_files:
+        +docs: {show: false}
     marts:
       +access: public
     audit:

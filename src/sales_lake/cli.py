@@ -44,6 +44,9 @@ def make_parser() -> argparse.ArgumentParser:
     command("docs", "write the report and dbt's docs as a static site").add_argument(
         "--output", type=Path, default=Path("site"), help="the folder to write (default: site)"
     )
+    workbook = command("workbook", "write marts as the sheets of an Excel workbook")
+    workbook.add_argument("file", type=Path, help="the .xlsx file to write")
+    workbook.add_argument("marts", nargs="*", metavar="mart", help="by default, those that finance reads")
     query = command("query", "print the answer to a SQL query on the marts")
     query.add_argument("sql")
     query.add_argument("--as-of", metavar="STATE", help="read Iceberg as of a state in `history`, or an ISO time")
@@ -98,13 +101,14 @@ def is_dbts_state(state: str, dbt_flags: list[str]) -> bool:
 
 
 def write_docs(output: Path, dbt_flags: list[str]) -> int:
+    from sales_lake.lineage import for_analysts
     from sales_lake.report.site import write_site
 
     queries.require_current_format()
     exit_code = project.run_dbt(["docs", "generate", "--quiet", *dbt_flags])
     if exit_code == 0:
-        with queries.read_database() as connection:
-            write_site(connection, project.target_folder(), output)
+        with queries.read_database() as connection, for_analysts(project.target_folder()) as target:
+            write_site(connection, target, output)
         print(f"Wrote {output / 'index.html'}")
     return exit_code
 
@@ -150,6 +154,8 @@ def run(options: argparse.Namespace, dbt_flags: list[str]) -> int:
             from sales_lake.operations.inspection.printout import inspect
 
             print(inspect(options.source, os.environ.get("SALES_CSV")))
+        case "workbook":
+            queries.workbook(options)
         case "lab":
             serve_lab(options.port)
         case name:

@@ -64,6 +64,15 @@ def query(options: argparse.Namespace) -> None:
         show(connection, options.sql, options.format)
 
 
+def workbook(options: argparse.Namespace) -> None:
+    from sales_lake.workbook import write_workbook
+
+    with read_database() as connection:
+        open_storage(connection)
+        write_workbook(Session(connection), options.file, options.marts)
+    print(f"Wrote {options.file}")
+
+
 def history(options: argparse.Namespace) -> None:
     connection = duckdb.connect()
     connection.execute("create table states (state varchar, published_at varchar, changed_tables varchar)")
