@@ -42,8 +42,9 @@ def run_shell(job, *pages):
 def test_operations_the_report_and_advice(job):
     job.write("a.parquet", orders("1", day="2026-03-05"))
     job.build()
-    output = run_shell(job, "operations.md", "report.md", "spark.md")
+    output = run_shell(job, "operations.md", "report.md", "spark.md", "targets.md")
     assert all(words in output for words in ("All 1 cells", "read 1 file(s) again", "Wrote site/index.html", "Stay."))
+    assert "Wrote days.xlsx" in output
     assert run(job, sys.executable, "-c", blocks("install.md", "python")[0] + "print(len(pandas_frame))") == "1\n"
 
 
