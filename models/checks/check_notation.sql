@@ -42,7 +42,7 @@ sources_without_currency as (
 symbols as (
     select
         surveys.path,
-        if(surveys.role = 'targets', 'Give the targets in the currency of the marts.', 'Map currency in sales_columns.') as remedy,
+        if(surveys.role = 'targets', 'Give the targets in the marts'' currency.', 'Map currency in sales_columns.') as remedy,
         unnest(surveys.symbols) as symbol
     from surveys
     where surveys.role = 'targets' or surveys.source in (from sources_without_currency)

@@ -139,7 +139,7 @@ def test_targets_through_whole_builds(job):
     file.write_text(content + "2024-03-01,Books,lots\n")
     job.refused('2024-03-01 in targets.csv is "lots"')
     file.write_text(content + "2024-03-01,Books,$5\n")
-    job.refused("targets.csv have the symbol $", "Give the targets in the currency of the marts")
+    job.refused("targets.csv have the symbol $", "Give the targets in the marts' currency")
     assert job.results() == before
     assert job.value("select max(target) from period_targets") == 100
 
