@@ -35,6 +35,7 @@ REFUSED = [
     ("2024-02-01,Toys,1e40", '"1e40", which is no number', {"filter": "amount < 1e9"}, []),
     ("02/03/2024,Toys,5", "never guessed", {"csv": {"date_format": "%d/%m/%Y"}}, ["03-02 Toys 5"]),
     ("Feb-24,Toys,5", 'the day "Feb-24", which is no date', {"csv": {"date_format": "%b-%y"}}, ["02-01 Toys 5"]),
+    ("45323,Toys,5", "excel, for serial numbers", {"csv": {"date_format": "excel"}}, ["02-01 Toys 5"]),
     ("0024-02-01,Toys,5", "which is no date", {"filter": "category != 'Toys'"}, []),
     (",Toys,5", 'the day "", which is no date', {"csv": {"fill_down": "day"}}, ["01-01 Toys 5"]),
     ("2024-02-01,,5", "names no category", {"name": "coalesce(category, 'Unknown')"}, ["02-01 Unknown 5"]),
@@ -64,6 +65,13 @@ def test_blanks_notes_and_totals_are_no_targets_but_a_shop_may_be_called_total(d
     below = ",Books total,10\nGrand total,,22\nApproved by,Finance,Jo\n"
     expected = ["01-01 Books 10", "01-01 Toys 5", "02-01 Total 7", "02-01 Toys 0"]
     assert read(direct, BOOKS + january + february + below) == expected
+
+
+def test_an_empty_file_stops_and_a_lone_header_has_no_targets(direct):
+    (direct.folder / "targets.csv").touch()
+    with pytest.raises(Refusal, match=r"targets\.csv in sales_targets is empty"):
+        read(direct)
+    assert read(direct, "day,category,amount\n") == []
 
 
 def test_a_months_name_is_a_day_only_where_periods_are_calendar_months(direct):

@@ -28,6 +28,7 @@ def update_targets(lake: Lake, targets: Targets, afresh: bool) -> None:
     logic = digest(VERSION, targets, rows.takes_months, macros, dialect.zone, LISTING.get(state, TARGETS.key))
     if LOADED.get(state) == logic and not afresh:
         return
+    refuse_empty_files(state)
     with session.transaction():
         session.run(f"delete from {state['targets']}")
         for columns in lake.dated_batches(TARGETS, dialect, rows.day, targets.day):
@@ -49,6 +50,15 @@ def forget_targets(state: State) -> None:
             LOADED.forget(state)
 
 
+def refuse_empty_files(state: State) -> None:
+    """A failed export leaves one."""
+    for path in state.session.column(f"""
+        select path from {state["files"]}
+        where role = 'targets' and kind not in ('ignored', 'excluded') and size_bytes = 0 order by path
+    """):
+        raise Refusal(f"{path} in {SETTING} is empty. Export it again. To have no targets, leave its header in it.")
+
+
 def drop_other_rows(session: Session) -> None:
     """Blanks, notes and totals. A shop may be called Total, so a dated row must also be the sum of the others."""
     is_named_total = f"regexp_full_match(name, {text(rf'(?i)\W*{TOTAL_WORD}\W*')})"
@@ -68,7 +78,7 @@ def refuse_unreadable(session: Session, level: str) -> None:
     for path, day, amount in session.rows(first.format("day is null")):
         raise Refusal(
             f'The target of {amount} in {path} has the day "{day}", which is no date. Mend it, set date_format under '
-            f"csv in {SETTING}, or {LEAVE_OUT}."
+            f"csv in {SETTING} (excel, for serial numbers), or {LEAVE_OUT}."
         )
     for path, day, amount in session.rows(first.format("amount is null")):
         raise Refusal(
