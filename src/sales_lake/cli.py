@@ -13,7 +13,7 @@ from pathlib import Path
 import duckdb
 
 from sales_lake import project, queries
-from sales_lake.errors import Refusal, explained, needs_extra
+from sales_lake.errors import Refusal, explained
 from sales_lake.preview import preview
 
 OPERATIONS = {
@@ -36,7 +36,7 @@ def make_parser() -> argparse.ArgumentParser:
         return commands.add_parser(name, help=help, description=help, allow_abbrev=False, add_help=name != "dbt")
 
     command("build", "run `dbt build`").add_argument(
-        "--state", metavar="S3_URL", help="fetch the database from this object first, and store it back after"
+        "--state", metavar="URL", help="fetch the database from this object first, and store it back after"
     )
     command("preview", "build on a copy of the database, and print what would change").add_argument(
         "--format", choices=["table", "markdown"], default="table"
@@ -73,9 +73,8 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def build_with_state(url: str, dbt_flags: list[str]) -> int:
-    with needs_extra("s3"):
-        from sales_lake.remote_state import RemoteState
     from sales_lake.bridge.patches import use_thread_locks
+    from sales_lake.remote_state import RemoteState
 
     use_thread_locks()
     with tempfile.TemporaryDirectory(prefix="sales-lake-") as scratch:

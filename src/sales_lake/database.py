@@ -10,10 +10,12 @@ import duckdb
 
 from sales_lake.errors import Refusal
 from sales_lake.sources import Storage
+from sales_lake.sql import name
+from sales_lake.stores import SCHEMES
 
-OWN_VIEWS_ON_S3 = """
-    select 1 from duckdb_views()
-    where ends_with(schema_name, '_state') and view_name in ('lake_orders', 'lake_sales') and contains(sql, 's3://')
+OWN_VIEWS = """
+    select schema_name, sql from duckdb_views()
+    where ends_with(schema_name, '_state') and view_name in ('lake_orders', 'lake_sales') and contains(sql, '://')
 """
 
 
@@ -45,8 +47,19 @@ def open_database(path: str, say: Callable[[str], None], **options: Any) -> duck
 
 
 def open_storage(connection: duckdb.DuckDBPyConnection) -> Storage:
-    """Ready for the views over a lake on S3, where there are any."""
+    """Ready for the views over a lake in object storage, where there are any."""
     storage = Storage(connection)
-    if connection.execute(OWN_VIEWS_ON_S3).fetchall():
-        storage.connect("s3://")
+    for state, view in connection.execute(OWN_VIEWS).fetchall():
+        schemes = [scheme for scheme in SCHEMES if f"'{scheme}://" in view]
+        storage.expect(schemes, iceberg_sources(connection, state))
     return storage
+
+
+def iceberg_sources(connection: duckdb.DuckDBPyConnection, state: str) -> list[str]:
+    """Among the last build's settings."""
+    found = connection.execute(f"""
+        select distinct leaves.value ->> '$'
+        from (select arg_max(settings, started_at) as settings from {name(state)}.builds), json_tree(settings) as leaves
+        where leaves.key = 'source' and starts_with(leaves.value ->> '$', 'iceberg://')
+    """)
+    return [url for (url,) in found.fetchall()]

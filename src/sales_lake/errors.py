@@ -14,6 +14,14 @@ class Refusal(Exception):
         super().__init__(redacted(message))
 
 
+class Denied(Refusal):
+    """The credentials may not list a place."""
+
+
+class Changed(Exception):
+    """A file is no longer the one that was listed."""
+
+
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
     """Wraps the imports of an optional part."""

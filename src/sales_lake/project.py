@@ -49,8 +49,8 @@ def database_and_state() -> tuple[str, str]:
 def run_dbt(arguments: list[str]) -> int:
     # dbt logs its arguments before any setting is checked.
     command = " ".join(arguments)
-    if any(map(holds_credentials, command.split())) or re.search(r"s3\w?://[^/\s]*:", command):
-        raise Refusal("A URL must not hold credentials. Give them as the AWS tools take them, in the environment.")
+    if any(map(holds_credentials, command.split())) or re.search(r"(s3\w?|az|abfss?|gs)://[^/\s]*:", command):
+        raise Refusal("A URL must not hold credentials. Give them to the cloud's client, in the environment.")
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.cli.exceptions import DbtUsageException
     from dbt.cli.main import dbtRunner

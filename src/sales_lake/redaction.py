@@ -7,11 +7,11 @@ from urllib.parse import unquote
 
 MASK = "***"
 # The variables of the clients that Sales Lake uses.
-CLIENTS = ("AWS_", "FSSPEC_", "PYICEBERG_")
+CLIENTS = ("AWS_", "AZURE_", "GOOGLE_", "FSSPEC_", "PYICEBERG_")
 SECRET_NAME = re.compile(r"(?i)(token|secret|password|pwd|credentials?|key|signature|sig|authorization)$")
-# A password may hold any character, even a slash.
-USER_INFO = re.compile(r"(?<=://)(?:[^/\s:]*:\S*|[^/\s]*)(?=@)")
-PARAMETER = re.compile(r"(?i)(?<=[?&;])([\w.-]*(?:token|secret|password|pwd|key|signature|sig)=)([^&;\s]+)")
+# A password may hold any character, even a slash. In Azure's URLs, the name before the @ is a container.
+USER_INFO = re.compile(r"(?<=://)(?:[^/\s:]*:\S*|(?<!abfs://)(?<!abfss://)[^/\s]*)(?=@)")
+PARAMETER = re.compile(r"(?i)(?<![^?&;])([\w.-]*(?:token|secret|password|pwd|key|signature|sig)=)([^&;\s]+)")
 BEARER = re.compile(r"(?<=Bearer )[^\s'\"]+")
 # Where a client may cut a secret, or escape it.
 BREAKS = re.compile(r"[^!-~]|[/\\@?#:&;'\"]")

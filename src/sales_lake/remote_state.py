@@ -1,67 +1,54 @@
-"""Keeps the database on S3 between builds, for workers that keep nothing themselves."""
+"""Keeps the database in object storage between builds, for workers that keep nothing themselves."""
 
 from pathlib import Path
-from urllib.parse import urlsplit
 
-from fsspec.asyn import sync
-from s3fs import S3FileSystem
-
-from sales_lake.errors import Refusal
-from sales_lake.publish.folders import Changed
-from sales_lake.publish.objects import address, explained, replace_object
-
-GOOGLE_HOST = "storage.googleapis.com"
-REMEDY = "Check the bucket and the AWS credentials, which need s3:GetObject and s3:PutObject on that object."
+from sales_lake.errors import Changed, Refusal
+from sales_lake.redaction import holds_credentials
+from sales_lake.stores import open_store, scheme_of
+from sales_lake.stores.protocol import StoreError, address_of, explained, writable
+from sales_lake.stores.replacing import replace_object
 
 
 class RemoteState:
     def __init__(self, url: str, file: Path) -> None:
-        bucket, key = address(url).values()
-        if not url.startswith("s3://") or "@" in bucket or not key or key.endswith("/"):
+        scheme = scheme_of(url)
+        if not scheme or holds_credentials(url) or not address_of(url).key or url.endswith("/"):
             raise Refusal("--state must name one object, such as s3://bucket/state/sales.duckdb.")
-        self.url, self.file = url, file
-        self.s3 = S3FileSystem(skip_instance_cache=True, use_listings_cache=False)
+        self.url = url
+        self.file = file
         self.etag: str | None = None
-        with explained(f"Cannot reach the state at {url}", REMEDY):
-            host = urlsplit(self.s3.connect().meta.endpoint_url).hostname or ""
-        if host.endswith(GOOGLE_HOST):
-            raise Refusal(
-                "--state cannot be on Google Cloud Storage, which ignores If-Match on writes, so that one run could "
-                "overwrite another's state. Keep the database on a disk, with SALES_DATABASE."
-            )
+        self.remote = writable(open_store(scheme), url)
+        self.remedy = f"{self.remote.remedy} The state needs {self.remote.write_rights}."
+        with explained(f"Cannot reach the state at {url}", self.remedy):
+            self.remote.refuse_if_unconditional()
 
     def fetch(self) -> None:
         """Leaves no file if nothing is stored yet."""
-        with explained(f"Cannot fetch the state at {self.url}", REMEDY):
+        with explained(f"Cannot fetch the state at {self.url}", self.remedy):
             try:
-                found = self.s3.call_s3("get_object", **address(self.url))
-            except FileNotFoundError:
-                return
-            except PermissionError as denial:
-                self.reserve(denial)
-                return
-            self.etag = found["ETag"]
-            with self.file.open("wb") as file:
-                while chunk := sync(self.s3.loop, found["Body"].read, 2**20):
-                    file.write(chunk)
+                with self.file.open("wb") as file:
+                    self.etag = self.remote.download(self.url, file)
+            except StoreError as error:
+                self.file.write_bytes(b"")
+                if error.status == 403:
+                    self.reserve(error)
+                elif error.status != 404:
+                    raise
             if not self.file.stat().st_size:
                 self.file.unlink()
 
-    def reserve(self, denial: PermissionError) -> None:
+    def reserve(self, denial: StoreError) -> None:
         """Without s3:ListBucket a missing object is a denied one. Only a missing one can be created, empty for now."""
-        self.file.touch()
         try:
-            self.etag = replace_object(self.s3, self.url, self.file, None)
+            self.etag = replace_object(self.remote, self.url, self.file, None)
         except Changed:
             raise denial from None
-        finally:
-            self.file.unlink()
 
     def store(self) -> None:
         """Replace the object, unless it has changed since it was fetched."""
-        with explained(f"Cannot store the state at {self.url}", REMEDY):
+        with explained(f"Cannot store the state at {self.url}", self.remedy):
             try:
-                self.etag = replace_object(self.s3, self.url, self.file, self.etag)
+                self.etag = replace_object(self.remote, self.url, self.file, self.etag)
             except Changed:
                 raise Refusal(
                     f"Another run stored {self.url} while this one worked, so its state stands. "

@@ -102,18 +102,21 @@ Day = Annotated[date, BeforeValidator(lambda value: date.fromisoformat(str(value
 Days = Annotated[int, Field(ge=0, le=99_999)]
 LOCAL = r"(?!.*://).+"
 ON_S3 = r"s3://[\w.-]+(/.*)?"
+ON_AZURE = r"(az://[\w$-]+|abfss?://[\w$-]+@[\w.-]+)(/.*)?"
+ON_GOOGLE = r"gs://[\w.-]+(/.*)?"
 IN_ICEBERG = r"iceberg://[\w-]+/[^/@]+\.[^/@]+"
 # Settings are recorded with each build, so none may hold a secret.
 Public = Annotated[str, AfterValidator(without_credentials)]
-Place = Annotated[Public, matching(f"{ON_S3}|{LOCAL}")]
-Source = Annotated[Public, matching(f"{ON_S3}|{IN_ICEBERG}|{LOCAL}")]
+Place = Annotated[Public, matching(f"{ON_S3}|{ON_AZURE}|{LOCAL}")]
+Source = Annotated[Public, matching(f"{ON_S3}|{ON_AZURE}|{ON_GOOGLE}|{IN_ICEBERG}|{LOCAL}")]
 Currency = Annotated[str, matching(r"\w+"), AfterValidator(str.upper)]
 Zone = Annotated[str, AfterValidator(known_zone)]
 Lower = Annotated[str, AfterValidator(str.lower)]
 Name = Annotated[str, matching(r"[A-Za-z_][\w-]*")]
 Size = Annotated[str, matching(r"(?i)[1-9]\d*(\.\d+)? ?[KMGT]i?B|0\.\d*[1-9]\d* ?[GT]i?B")]
 
-SOURCE = "a local path, s3://bucket/prefix or iceberg://catalog/namespace.table"
+PLACE = "a local path, s3://bucket/prefix, az://container/prefix or abfss://container@host/prefix"
+SOURCE = "a local path, a URL with s3://, az://, abfss:// or gs://, or iceberg://catalog/namespace.table"
 ZONE = "an IANA zone such as Europe/Berlin"
 EXPRESSIONS = "a mapping of names to SQL expressions"
 SIZE, NAME, DAYS = "a size such as 512MB or 4GB", "a name made of letters, digits, _ and -", "a whole number of days"
@@ -230,7 +233,7 @@ class Settings(Frozen):
     source: Source | None = Field(None, description=SOURCE)
     sources: Annotated[dict[str, dict[str, Any]], Mapped] = Field({}, description="a mapping of names to {source}")
     ci_source: Place | None = Field(None, description="a local path")
-    export: Place | None = Field(None, description="a local path or s3://bucket/prefix")
+    export: Place | None = Field(None, description=PLACE)
     exclude: str | None = Field(None, description="a regular expression")
     csv: Annotated[Csv, Mapped] = Field(default_factory=Csv, description="a mapping")
     sheet: str | None = Field(None, description="the name of a sheet")
@@ -281,7 +284,7 @@ class Settings(Frozen):
     max_temp_size: Size | None = Field(None, description=SIZE)
     spark_master: Public = Field("local[*]", description="a master's URL, with no credentials")
     spark_memory: Annotated[str, matching(r"[1-9]\d*[mg]")] = Field("2g", description="a size such as 4g")
-    spark_warehouse: Public = Field("spark-warehouse", description="a folder or an s3:// URL, with no credentials")
+    spark_warehouse: Place = Field("spark-warehouse", description=PLACE)
     iceberg_catalog: Name | None = Field(None, description=NAME)
     iceberg_namespace: Name = Field("analytics", description=NAME)
     iceberg_keep_days: Days = Field(30, description=DAYS)

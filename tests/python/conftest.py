@@ -4,6 +4,7 @@ import uuid
 
 import pytest
 import s3fs
+from clouds import OnAzure, OnS3, connection_string, running_azurite
 from direct import Direct
 from harness import REPOSITORY, Job
 from servers import free_ports, relay_to
@@ -11,7 +12,7 @@ from servers import free_ports, relay_to
 from sales_lake.lab import running_lab
 
 for name in list(os.environ):
-    if name.startswith(("SALES_", "DBT_", "AWS_", "PYICEBERG_")) and name != "AWS_CA_BUNDLE":
+    if name.startswith(("SALES_", "DBT_", "AWS_", "AZURE_", "GOOGLE_", "PYICEBERG_")) and name != "AWS_CA_BUNDLE":
         del os.environ[name]
 
 
@@ -86,6 +87,33 @@ def relay(s3, monkeypatch):
         s3.ls("lake")  # The test's own client keeps talking to the server directly.
         monkeypatch.setenv("AWS_ENDPOINT_URL", server.url)
         yield server
+
+
+@pytest.fixture(scope="session")
+def azurite(tmp_path_factory):
+    if not shutil.which("azurite-blob"):
+        pytest.skip("Azurite's `azurite-blob` is not on the PATH")
+    with running_azurite(tmp_path_factory.mktemp("azurite")) as url_and_key:
+        yield url_and_key
+
+
+@pytest.fixture
+def azure(azurite, monkeypatch):
+    """Points this process and its children at Azurite, through a relay."""
+    url, key = azurite
+    with relay_to(url) as server:
+        monkeypatch.setenv("AZURE_STORAGE_CONNECTION_STRING", connection_string(server.url, key))
+        yield OnAzure(url, key, server)
+
+
+@pytest.fixture
+def amazon(s3, relay):
+    return OnS3(s3, relay, os.environ["AWS_SECRET_ACCESS_KEY"])
+
+
+@pytest.fixture(params=["amazon", "azure"])
+def cloud(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture

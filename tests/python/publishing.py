@@ -54,7 +54,7 @@ def lose_one_answer(relay, method, status):
 
     class Losing(Relay):
         def send_response_only(self, code, message=None):
-            is_lost = pending and self.command == method and code == 200
+            is_lost = pending and self.command == method and code in (200, 201)
             super().send_response_only(pending.pop() if is_lost else code, message)
 
     relay.RequestHandlerClass = Losing

@@ -24,12 +24,14 @@ on_the_lab = pytest.mark.xdist_group("lab")
 
 class Place:
     def __init__(self, url, files, s3=None):
-        self.url, self.files, self.s3 = url, files, s3
+        self.url = url
+        self.files = files
+        self.store = s3 and S3Store(s3)
 
     def export(self, database, build=None, **options):
         build = build or database.start(**options)
-        check_exports(database.connection, self.url, build, self.s3)
-        return write_exports(database.connection, self.url, database.marts(), build, self.s3)
+        check_exports(database.connection, self.url, build, self.store)
+        return write_exports(database.connection, self.url, database.marts(), build, self.store)
 
     def refused(self, database, words, **options):
         before = self.everything()
@@ -141,7 +143,7 @@ def test_neither_the_demo_nor_another_lake_replaces_a_lakes_exports(place):
     real, other = Database(JANUARY), Database(FEBRUARY, "/other")
     place.export(real)
     with pytest.raises(Refusal, match="the lake /lake and another database"):
-        check_exports(other.connection, place.url, other.start(), place.s3)
+        check_exports(other.connection, place.url, other.start(), place.store)
     place.refused(other, MANIFEST, replace=True, allow_removals=True)
     place.refused(Database(FEBRUARY, "demo"), "The demo would replace")
     real.source = "demo"

@@ -185,7 +185,7 @@ def test_a_local_listing_imports_no_heavy_package(disk):
         "Storage(duckdb.connect()).list(sys.argv[1], exclude='b'); print(*sys.modules)"
     )
     modules = subprocess.check_output([sys.executable, "-c", code, disk.root], text=True).split()
-    assert not {"dbt", "pyarrow", "pandas", "s3fs", "deltalake", "pyiceberg"} & set(modules)
+    assert not {"dbt", "pyarrow", "pandas", "s3fs", "azure", "obstore", "deltalake", "pyiceberg"} & set(modules)
 
 
 def batch(*paths):
@@ -264,17 +264,17 @@ def test_listing_takes_few_requests_and_no_right_to_parents(bucket, relay, below
 
 @on_the_lab
 def test_a_first_export_lists_only_within_its_folder(bucket, relay, storage):
-    storage.connect(bucket.root)
+    storage.remote(bucket.root)
     assert storage.connection.execute(f"from glob('{bucket.root}/*')").fetchall() == []
     storage.connection.execute(f"copy (select 1) to '{bucket.root}/a.parquet'")
-    storage.s3.list_afresh(bucket.root)
+    storage.list(bucket.root)
     assert storage.connection.execute(f"from '{bucket.root}/a.parquet'").fetchall() == [(1,)]
     assert {prefix_of(request) for request in relay.requests} == {None, f"{bucket.root[10:]}/"}
 
 
 @on_the_lab
 def test_cursors_share_one_listing(bucket, storage):
-    storage.connect(bucket.root)
+    storage.remote(bucket.root)
     other = Storage(storage.connection.cursor())
     for contents in ("old", "newer"):
         bucket.put("a", contents=contents)

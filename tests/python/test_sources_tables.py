@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable, write_deltalake
+from oracle import orders
 from pyiceberg.catalog import load_catalog
 from pyiceberg.manifest import DataFile, DataFileContent, FileFormat
 from pyiceberg.types import IntegerType, StringType
@@ -217,6 +218,19 @@ def test_files_are_read_at_the_catalogs_endpoint(storage, create, monkeypatch, m
         assert live_ids(storage, table.url) == [1, 2, 3]
         assert usual.requests == []
         assert sum("list-type" in request for request in catalogs.requests) == 1
+
+
+@on_the_lab
+@pytest.mark.parametrize("create", ["s3"], indirect=True)
+def test_a_view_on_a_new_connection_finds_the_catalogs_endpoint(job, create, monkeypatch):
+    sales = pa.Table.from_pylist(orders("1", "2"))
+    table = create(sales)
+    table.append(sales)
+    with relay_to(os.environ["AWS_ENDPOINT_URL"]) as usual:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", usual.url)
+        job.build(source=table.url)
+        answer = job.run("sales-lake", "query", "select sum(amount)::int from stg_orders", "--format", "csv")
+        assert (answer.log.splitlines()[-1], usual.requests) == ("3", [])
 
 
 def test_iceberg_partition_values(storage, create):

@@ -100,4 +100,4 @@ def test_a_file_that_the_log_names_from_the_top_of_the_disk(direct):
 def test_a_users_view_that_mentions_s3_needs_no_client():
     with duckdb.connect() as connection:
         connection.execute("create view links as select 's3://bucket/report' as link")
-        assert open_storage(connection).s3 is None
+        assert open_storage(connection).remotes == {}

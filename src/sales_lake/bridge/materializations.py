@@ -192,7 +192,7 @@ class Materializations(Context):
 
     def write_files(self, marts: list[Mart], build: Build) -> str:
         folder = self.export_folder
-        written = write_exports(self.session.connection, folder, marts, build, self.run.storage.s3_for(folder))
+        written = write_exports(self.session.connection, folder, marts, build, self.run.storage.store_at(folder))
         self.run.is_exported = True
         return f"{len(written)} files"
 

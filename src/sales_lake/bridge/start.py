@@ -63,7 +63,7 @@ def start_build(context: Context) -> None:
         has_export = any(node and node["config"]["materialized"] == "export" for node in nodes)
         if arguments["which"] == "build" and has_export and not context.is_preview:
             folder = context.export_folder
-            check_exports(session.connection, folder, this_build(context), context.run.storage.s3_for(folder))
+            check_exports(session.connection, folder, this_build(context), context.run.storage.store_at(folder))
         parents = (parent for node in nodes if node for parent in node["depends_on"].get("nodes", ()))
         if any(parent.startswith(LAKE_SOURCES) for parent in parents):
             load_missing_seeds(context)

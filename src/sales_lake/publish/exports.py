@@ -6,18 +6,16 @@ listed. Of two builds that overlap, the older therefore finds the claim of the n
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import duckdb
 
-from sales_lake.errors import Refusal
+from sales_lake.errors import Changed, Refusal
 from sales_lake.publish.builds import DEMO, Build
-from sales_lake.publish.folders import Changed, Folder, LocalFolder
+from sales_lake.publish.folders import Folder, LocalFolder
 from sales_lake.publish.frozen import keep_frozen_days, may_lose_frozen_days
 from sales_lake.publish.manifest import MANIFEST, Contents, read_contents, read_exported_sales, write_manifest
-
-if TYPE_CHECKING:
-    from s3fs import S3FileSystem
+from sales_lake.publish.store_folder import StoreFolder
+from sales_lake.stores.protocol import Store
 
 # A larger mart is stored month by month already, and sorting it would take longer than writing it.
 MOST_SORTED_ROWS = 2_000_000
@@ -40,18 +38,18 @@ class Mart:
         return f"{self.name}.parquet"
 
 
-def check_exports(connection: duckdb.DuckDBPyConnection, folder: str, build: Build, s3: S3FileSystem | None) -> None:
+def check_exports(connection: duckdb.DuckDBPyConnection, folder: str, build: Build, store: Store | None) -> None:
     """Refuses a folder that is not this build's to write, before any work is done."""
-    exports = Exports(connection, folder, build, s3)
+    exports = Exports(connection, folder, build, store)
     with exports.folder.explained():
         seen_at_start[folder, build.id] = exports.look()
 
 
 def write_exports(
-    connection: duckdb.DuckDBPyConnection, folder: str, marts: list[Mart], build: Build, s3: S3FileSystem | None
+    connection: duckdb.DuckDBPyConnection, folder: str, marts: list[Mart], build: Build, store: Store | None
 ) -> list[str]:
     """Returns the names of the marts that were written."""
-    exports = Exports(connection, folder, build, s3)
+    exports = Exports(connection, folder, build, store)
     seen = seen_at_start.pop((folder, build.id), None)
     if seen and exports.is_current(seen, marts):
         return []
@@ -65,17 +63,9 @@ def write_exports(
 
 
 class Exports:
-    def __init__(
-        self, connection: duckdb.DuckDBPyConnection, location: str, build: Build, s3: S3FileSystem | None
-    ) -> None:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, location: str, build: Build, store: Store | None) -> None:
         self.connection, self.location, self.build = connection, location.rstrip("/"), build
-        self.folder: Folder
-        if location.startswith("s3://"):
-            from sales_lake.publish.s3_folder import S3Folder
-
-            self.folder = S3Folder(self.location, s3)
-        else:
-            self.folder = LocalFolder(location)
+        self.folder: Folder = StoreFolder(self.location, store) if store else LocalFolder(location)
 
     def look(self) -> Contents:
         """What the folder holds, if this build may write there."""

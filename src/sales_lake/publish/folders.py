@@ -9,11 +9,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Protocol
 
-from sales_lake.errors import Refusal
-
-
-class Changed(Exception):
-    """A file is no longer the one that was listed."""
+from sales_lake.errors import Changed, Refusal
 
 
 class Folder(Protocol):

@@ -1,4 +1,4 @@
-"""What files are there: in a folder, on S3, or in a Delta or Iceberg table."""
+"""What files are there: in a folder, in object storage, or in a Delta or Iceberg table."""
 
 from sales_lake.sources.files import File, Key, Listing, TooManyFiles, absolute
 from sales_lake.sources.storage import Storage

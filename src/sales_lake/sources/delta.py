@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import unquote
 
 from deltalake import DeltaTable
@@ -14,9 +14,8 @@ from sales_lake.errors import Refusal
 from sales_lake.sources.files import Deletes, Key, TableSchema
 from sales_lake.sources.tables import LiveFile, Table, location_of
 from sales_lake.sql import digest
-
-if TYPE_CHECKING:
-    from sales_lake.sources.s3 import ListedS3
+from sales_lake.stores import scheme_of
+from sales_lake.stores.protocol import Store, address_of
 
 # DuckDB knows the other types by Delta's names for them.
 TYPES = {
@@ -32,9 +31,9 @@ TYPES = {
 Field = dict[str, Any]
 
 
-def read_delta(root: str, s3: ListedS3 | None) -> Table:
+def read_delta(root: str, store: Store | None) -> Table:
     with reading(root):
-        table = DeltaTable(root, storage_options=storage_options(s3) if s3 else None)
+        table = DeltaTable(root, storage_options=store.delta_options(root) if store else None)
         fields = json.loads(table.schema().to_json())["fields"]
         actions = table.get_add_actions()
 
@@ -67,7 +66,7 @@ def reading(root: str) -> Iterator[None]:
 def located(root: str, path: str) -> str:
     if ":/" in path:
         return location_of(unquote(path))
-    bucket = "/".join(root.split("/")[:3]) if root.startswith("s3://") else ""
+    bucket = address_of(root).bucket_url if scheme_of(root) else ""
     return bucket + unquote(path) if path.startswith("/") else f"{root}/{unquote(path)}"
 
 
@@ -139,20 +138,3 @@ def fields_within(kind: str | dict[str, Any]) -> Iterator[Field]:
             yield from fields_within(field["type"])
         for part in ("elementType", "keyType", "valueType"):
             yield from fields_within(kind.get(part, ""))
-
-
-def storage_options(s3: ListedS3) -> dict[str, str]:
-    """deltalake has an S3 client of its own. It gets the endpoint and the keys that s3fs found."""
-    from fsspec.asyn import sync
-
-    client = s3.s3
-    options = {"aws_region": client.meta.region_name.replace("aws-global", "us-east-1")}
-    if not client.meta.endpoint_url.endswith(".amazonaws.com"):
-        options |= {"aws_endpoint_url": client.meta.endpoint_url, "aws_allow_http": "true"}
-    if s3.requester_pays:
-        options["aws_request_payer"] = "true"
-    if s3.anon:
-        return options | {"aws_skip_signature": "true"}
-    keys = sync(s3.loop, client._get_credentials().get_frozen_credentials)
-    options |= {"aws_access_key_id": keys.access_key, "aws_secret_access_key": keys.secret_key}
-    return options | ({"aws_session_token": keys.token} if keys.token else {})

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from sales_lake.errors import Refusal
+from sales_lake.stores.protocol import Stored
 
 # Only its contents tell whether an unsure file is a table or prose.
 Kind = Literal["data", "unsure", "ignored", "excluded"]
@@ -30,12 +31,12 @@ class Deletes(NamedTuple):
 
 class File(NamedTuple):
     path: str  # Relative to the root. A source that is one file gives its name.
-    location: str  # An absolute path, or an s3:// URL.
+    location: str  # An absolute path, or a URL in object storage.
     size_bytes: int
     modified_us: int
     kind: Kind
     keys: tuple[Key, ...] | None = None  # A table's partition values. In a plain folder, the path holds them.
-    is_archived: bool = False  # In Glacier, where it can be read only while a restored copy lasts.
+    is_archived: bool = False  # In an archive tier, where it can be read only while a restored copy lasts.
     deletes: Deletes | None = None
 
 
@@ -62,14 +63,15 @@ class Listing:
     schema: TableSchema = field(default_factory=TableSchema)
 
 
-class Denied(Refusal):
-    """The credentials may not list a place."""
-
-
 class TooManyFiles(Refusal):
     def __init__(self, root: str, count: int, limit: int) -> None:
         super().__init__(f"{root} has {count:,} files, and the limit is {limit:,}. Compact them.")
         self.count = count
+
+
+def as_file(stored: Stored, root: str) -> File:
+    path = stored.url.rpartition("/")[2] if stored.url == root else stored.url.removeprefix(f"{root}/")
+    return File(path, stored.url, stored.size_bytes, stored.modified_us, "data", is_archived=stored.is_archived)
 
 
 def absolute(place: str) -> str:

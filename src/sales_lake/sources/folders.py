@@ -85,7 +85,8 @@ def owners_of(root: str) -> Iterator[tuple[str, str]]:
     So a lake with any other name costs no look at its parents.
     """
     parent, _, name = root.rpartition("/")
-    if parent not in ("", "s3:/") and ("=" in name or name.startswith("_") or len(name) == 2 or name == "data"):
+    is_below_top = parent and not parent.endswith(":/")
+    if is_below_top and ("=" in name or name.startswith("_") or len(name) == 2 or name == "data"):
         yield parent, name
         if name != "data":
             yield from owners_of(parent)
@@ -106,7 +107,7 @@ def refuse_part_of_table(root: str, peek: Callable[[str], Iterator[File]], setti
 
 
 def wait_out_coarse_times(files: list[File]) -> None:
-    """Where times are whole seconds (S3, some disks), a file rewritten within the second in which it was read
+    """Where times are whole seconds (clouds, some disks), a file rewritten within the second in which it was read
     would look unchanged for ever. Reading after that second has passed rules it out."""
     now = time()
     seconds = {file.modified_us // 10**6 for file in files if file.modified_us % 10**6 == 0 and file.kind != "ignored"}

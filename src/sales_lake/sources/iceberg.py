@@ -7,7 +7,6 @@ from typing import Any
 import pyarrow.parquet as pq
 from pyiceberg.catalog import load_catalog
 from pyiceberg.exceptions import NoSuchNamespaceError, NoSuchTableError
-from pyiceberg.io.fsspec import FsspecFileIO
 from pyiceberg.io.pyarrow import pyarrow_to_schema
 from pyiceberg.manifest import DataFile, DataFileContent, FileFormat, ManifestEntry
 from pyiceberg.schema import Schema, index_name_by_id
@@ -16,12 +15,14 @@ from pyiceberg.transforms import IdentityTransform
 from pyiceberg.types import NestedField
 from pyiceberg.utils.config import Config
 
-from sales_lake.errors import Refusal, needs_extra
+from sales_lake.errors import Refusal
 from sales_lake.redaction import redacted
 from sales_lake.sources.files import Key, TableSchema
 from sales_lake.sources.folders import ICEBERG_FORM
 from sales_lake.sources.iceberg_deletes import REWRITE, position_deletes, refuse_equality_deletes
+from sales_lake.sources.iceberg_stores import catalog_store
 from sales_lake.sources.tables import LiveFile, Table, location_of
+from sales_lake.stores import scheme_of
 
 TYPES = {"string": "varchar", "long": "bigint", "int": "integer"}
 TYPES |= {name: name for name in ("boolean", "float", "double", "date", "time", "timestamp", "timestamptz")}
@@ -78,10 +79,9 @@ def describe(table: IcebergTable, url: str) -> Table:
         }
         location = location_of(file.file_path)
         live.append(LiveFile(location, file.file_size_in_bytes, tuple(keys.values()), deletes.get(file.file_path)))
-    is_on_s3 = any(file.location.startswith("s3://") for file in live)
-    client = s3_client(table) if is_on_s3 else None
+    store = catalog_store(scheme_of(live[0].location), table.io.properties) if live else None
     data_path = table.properties.get("write.data.path")
-    return Table(location_of(table.location()), live, schema_of(table), client, data_path and location_of(data_path))
+    return Table(location_of(table.location()), live, schema_of(table), store, data_path and location_of(data_path))
 
 
 def data_files(entries: list[ManifestEntry], url: str) -> list[DataFile]:
@@ -167,11 +167,3 @@ def refuse_misleading_names(table: IcebergTable, file: DataFile, url: str) -> No
             f"{url} has renamed or replaced {name} since {file.file_path} was written. That is followed only for "
             f"top-level columns in files with field ids. {REWRITE}"
         )
-
-
-def s3_client(table: IcebergTable) -> Any:
-    """With no S3 settings of the catalog's own, the files are read like any others on S3."""
-    if not any(name.startswith(("s3.", "client.")) for name in table.io.properties):
-        return None
-    with needs_extra("s3"):
-        return FsspecFileIO(table.io.properties).get_fs("s3")

@@ -4,14 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sales_lake.errors import Refusal
 from sales_lake.sources import local
-from sales_lake.sources.files import Deletes, File, Key, TableSchema
+from sales_lake.sources.files import Deletes, File, Key, TableSchema, as_file
+from sales_lake.stores import scheme_of
+from sales_lake.stores.protocol import Store
 
 if TYPE_CHECKING:
-    from sales_lake.sources.s3 import ListedS3
+    from sales_lake.stores.listed import ListedStore
 
 
 class LiveFile(NamedTuple):
@@ -26,27 +28,27 @@ class Table:
     root: str
     files: list[LiveFile]
     schema: TableSchema
-    s3_client: Any = None  # An S3FileSystem, if the catalog has its own endpoint or keys.
+    store: Store | None = None  # If the catalog has its own endpoint or keys.
     data_folder: str | None = None  # Where its writers put their files, if that is not below `root`.
 
 
 def location_of(uri: str) -> str:
     """Tables keep the scheme that their writer used."""
     location = re.sub(r"^s3[an]://", "s3://", re.sub(r"^file:/*", "/", uri)).rstrip("/")
-    if not location.startswith(("/", "s3://")):
-        raise Refusal(f"Cannot read {uri}. A table's files must be on this machine or on S3.")
+    if not (location.startswith("/") or scheme_of(location)):
+        raise Refusal(f"Cannot read {uri}. A table's files must be on this machine or in object storage.")
     return location
 
 
-def find_files(table: Table, s3_for: Callable[[str], ListedS3 | None]) -> list[File]:
+def find_files(table: Table, remote_of: Callable[[str], ListedStore | None]) -> list[File]:
     """Sizes and times come from the storage, since a table's own record of them changes with its upkeep."""
     sizes_by_folder: dict[str, dict[str, int]] = defaultdict(dict)
     for file in table.files:
         sizes_by_folder[folder_to_list(table, file.location)][file.location] = file.size_bytes
     stored: dict[str, File | None] = {}
     for folder, sizes in sizes_by_folder.items():
-        if s3 := s3_for(folder):
-            stored.update(s3.table_files(folder, sizes, table.s3_client))
+        if remote := remote_of(folder):
+            stored.update((each.url, as_file(each, folder)) for each in remote.list_table(folder, sizes, table.store))
         else:
             stored.update((location, local.file_at(location)) for location in sizes)
 

@@ -27,11 +27,8 @@ def write_parquet(
     row_count = session.value(f"copy (select {', '.join(items)} from ({query}\n)) to {text(file)} (format parquet)")
     days = f"select file_id, day, count(*) from {read_parquet([str(file)])} group by all"
     written = Written(location, file.stat().st_size, digest(types), row_count, session.rows(days) if by_day else [])
-    if s3 := storage.s3_for(location):
-        from sales_lake.sources.s3 import naming
-
-        with naming(location.removeprefix("s3://")):
-            s3.put_file(str(file), location)
+    if remote := storage.remote(location):
+        remote.upload(file, location)
     else:
         try:
             shutil.move(file, location)

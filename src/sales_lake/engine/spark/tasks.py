@@ -3,10 +3,11 @@
 import json
 import re
 from datetime import date
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sales_lake.errors import Refusal
 from sales_lake.sources import Storage
+from sales_lake.stores.protocol import Stored
 
 FAILURE = "Sales Lake failed: "
 
@@ -22,15 +23,12 @@ class Job(NamedTuple):
 
 class Task(NamedTuple):
     query: str
-    # What the driver's listing says of the objects on S3, so that a read fails if one has changed since.
-    objects: dict[str, dict[str, Any]]
+    # What the driver's listing says of the objects in a store, so that a read fails if one has changed since.
+    objects: list[Stored]
 
 
 def task_for(query: str, locations: list[str], storage: Storage) -> Task:
-    """A catalog's client is left out, since it holds credentials."""
-    listed = (s3.listed_info(location) for location in locations if (s3 := storage.s3_for(location)))
-    facts = ("name", "size", "type", "ETag", "LastModified")
-    return Task(query, {each["name"]: {fact: each[fact] for fact in facts if fact in each} for each in listed})
+    return Task(query, [remote.stored(location) for location in locations if (remote := storage.remote(location))])
 
 
 class Written(NamedTuple):
@@ -49,8 +47,8 @@ class WorkerFailure(Refusal):
     def __init__(self, host: str, kind: str, message: str, task: int | None = None) -> None:
         self.kind, self.message, self.task = kind, message, task
         remedies = {
-            "(?i)credentials|S3 failed|Cannot list s3": (
-                " Each worker needs AWS credentials of its own, and AWS_ENDPOINT_URL if the driver has it."
+            "(?i)credentials| failed on |Cannot list": (
+                " Each worker needs the cloud's credentials of its own, and AWS_ENDPOINT_URL if the driver has it."
             ),
             "No files found|No such file": " Each worker must see the lake and the warehouse at the driver's paths.",
             "Out of Memory": " Raise sales_spark_memory, or give each task more cores with spark.task.cpus.",

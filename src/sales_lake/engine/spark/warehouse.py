@@ -1,4 +1,4 @@
-"""One database's folder in sales_spark_warehouse, on a shared disk or on S3."""
+"""One database's folder in sales_spark_warehouse, on a shared disk or in object storage."""
 
 import os
 import uuid
@@ -9,8 +9,9 @@ from typing import NamedTuple
 from sales_lake.engine.marks import Mark
 from sales_lake.engine.state import State
 from sales_lake.errors import Refusal
-from sales_lake.sources import Storage, absolute, local
+from sales_lake.sources import Storage, absolute
 from sales_lake.sql import digest
+from sales_lake.stores import scheme_of
 
 
 class Known(NamedTuple):
@@ -34,11 +35,9 @@ class Warehouse:
 
     def open(self) -> str:
         """Returns the folder to write in. It is recorded first, so that what a failed build leaves is found."""
-        if "://" in self.root and not self.root.startswith("s3://"):
-            raise Refusal(f"sales_spark_warehouse must be a folder or an s3:// URL, not {self.root}.")
         known = KNOWN.get(self.state)
         folder = f"{absolute(self.root)}/{self.name_of(known.id)}"
-        if not folder.startswith("s3://"):
+        if not scheme_of(folder):
             try:
                 Path(folder).mkdir(parents=True, exist_ok=True)
             except OSError as error:
@@ -48,19 +47,14 @@ class Warehouse:
         return folder
 
     def sizes(self, folders: Iterable[str]) -> dict[str, int]:
-        """Lists afresh, which also lets DuckDB see what workers have put on S3."""
-        found = {}
-        for folder in folders:
-            s3 = self.storage.s3_for(folder)
-            for file in s3.files_below(folder) if s3 else local.walk(folder, {}, []):
-                found[file.location] = file.size_bytes
-        return found
+        """Lists afresh, which also lets DuckDB see what workers have put in a store."""
+        return {file.location: file.size_bytes for folder in folders for file in self.storage.walk(folder)}
 
     def confirm(self, folder: str, written: list[str]) -> None:
         if missing := set(written) - self.sizes([folder]).keys():
             raise Refusal(
                 f"A Spark worker wrote {min(missing)}, and it is not there on this machine. Point "
-                "sales_spark_warehouse at a folder that all of them share, or at s3://."
+                "sales_spark_warehouse at a folder that all of them share, or at S3 or Azure."
             )
 
     def own_folders(self) -> list[str]:
@@ -69,5 +63,5 @@ class Warehouse:
 
     def keep_only(self, locations: Collection[str]) -> None:
         for location in self.sizes(self.own_folders()).keys() - locations:
-            s3 = self.storage.s3_for(location)
-            (s3.rm_file if s3 else os.remove)(location)
+            remote = self.storage.remote(location)
+            (remote.rm_file if remote else os.remove)(location)

@@ -34,8 +34,9 @@ class Slot(NamedTuple):
     scratch: Path
 
     def prepare(self, task: Task) -> str:
-        if task.objects and (s3 := self.storage.s3_for("s3://")):
-            s3.objects.update(task.objects)
+        for stored in task.objects:
+            if remote := self.storage.remote(stored.url):
+                remote.objects[stored.url] = stored
         return task.query
 
     def write(self, query: str, folder: str, by_day: bool = False) -> Written:

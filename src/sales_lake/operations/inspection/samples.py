@@ -14,6 +14,7 @@ from sales_lake.reader.columns import Columns, Dialect
 from sales_lake.settings import Csv
 from sales_lake.sources import Storage, absolute
 from sales_lake.sources.names import contents_of, is_workbook
+from sales_lake.stores import scheme_of
 from sales_lake.texts.workbooks import Workbook
 
 SAMPLE_FILES = 8
@@ -53,7 +54,7 @@ class Sampler:
     def entries(self, source: str) -> list[str]:
         """The files and folders in it that could each be a table. None if it is plainly one."""
         root = absolute(source)
-        is_folder = root.startswith("s3://") or os.path.isdir(root)
+        is_folder = bool(scheme_of(root)) or os.path.isdir(root)
         names: set[str] = set()
         for file in self.storage.peek(root) if is_folder else ():
             name, slash, _ = file.path.partition("/")

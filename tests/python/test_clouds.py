@@ -1,4 +1,4 @@
-"""Lakes, exports and state on a real S3 server."""
+"""Lakes, exports and state on real servers: SeaweedFS for S3, and Azurite."""
 
 import io
 import os
@@ -6,7 +6,6 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
-import duckdb
 import oracle
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -16,33 +15,38 @@ from pyiceberg.catalog import load_catalog
 from random_lake import DAYS, random_rows, write_file
 from servers import free_ports
 
-from sales_lake.sources.s3 import ListedS3
-
 pytestmark = pytest.mark.xdist_group("lab")
 
 
+on_s3_only = pytest.mark.parametrize("cloud", ["amazon"], indirect=True)
+
+
 @pytest.fixture
-def remote(job, s3):
+def remote(job, cloud):
     def put(path, rows):
         buffer = io.BytesIO()
         pq.write_table(pa.Table.from_pylist(rows), buffer)
-        s3.pipe(f"{s3.prefix}/sales/{path}", buffer.getvalue())
+        cloud.put(f"{cloud.prefix}/sales/{path}", buffer.getvalue())
 
     job.put = put
-    job.exported = lambda mart: pq.read_table(io.BytesIO(s3.cat_file(f"{s3.prefix}/out/{mart}.parquet"))).to_pylist()
-    job.settings = {"source": f"{s3.prefix}/sales", "export": f"{s3.prefix}/out"}
+    job.exported = lambda mart: pq.read_table(io.BytesIO(cloud.get(f"{cloud.prefix}/out/{mart}.parquet"))).to_pylist()
+    job.settings = {"source": f"{cloud.prefix}/sales", "export": f"{cloud.prefix}/out"}
     return job
 
 
-def test_files_come_change_and_go(remote, s3):
+def is_listing(request):
+    return "list-type" in request or "comp=list" in request
+
+
+def test_files_come_change_and_go(remote, cloud):
     remote.put("date=2024-01-05/a[1] it's.parquet", orders("1"))
     remote.put("date=2024-01-05/a1 it's.parquet", orders("2"))
     remote.put("_temporary/a.parquet", orders("100"))
-    s3.pipe(f"{s3.prefix}/sales_old/a.csv", b"beside the lake")
+    cloud.put(f"{cloud.prefix}/sales_old/a.csv", b"beside the lake")
     remote.build()
     remote.put("date=2024-01-05/a[1] it's.parquet", orders("4"))
     remote.put("date=2023-01-05/late.parquet", orders("8", day="2023-01-05"))
-    s3.call_s3("delete_object", Bucket="lake", Key=f"{s3.prefix[10:]}/sales/date=2024-01-05/a1 it's.parquet")
+    cloud.delete(f"{cloud.prefix}/sales/date=2024-01-05/a1 it's.parquet")
     remote.build(allow_removals=True)
     assert sorted(row["gross_revenue"] for row in remote.exported("daily_sales")) == [4, 8]
     assert remote.files_read == 2
@@ -50,33 +54,62 @@ def test_files_come_change_and_go(remote, s3):
     assert remote.run("sales-lake", "query", "select sum(amount)::int from stg_orders", "--format", "csv").log.endswith(
         "\n12\n"
     )
-    remote.build(source=f"{s3.prefix}/sales/date=2023-01-05/late.parquet", allow_removals=True)
+    remote.build(source=f"{cloud.prefix}/sales/date=2023-01-05/late.parquet", allow_removals=True)
     assert remote.gross == 8
 
 
-def test_nothing_new_takes_only_listing_requests(remote, s3, relay):
+def test_many_files_a_rewrite_and_overlapping_workers(remote, cloud):
+    state = f"{cloud.prefix}/sales.duckdb"
+    environment = os.environ | remote.environment()
+
+    def work():
+        return remote.run("sales-lake", "build", "--state", state, env=environment)
+
+    def once(part, action):
+        """Does it just before the first request that holds `part`."""
+        pending = [action]
+        cloud.relay.interfere = lambda request: pending.pop()() and None if pending and part in request else None
+
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda id: remote.put(f"part={id % 40}/{id}.parquet", orders(str(id))), range(1100)))
-    remote.build()
-    assert remote.gross == 1099 * 1100 // 2
-    assert sum(request.startswith("GET") and "/sales/part" in request for request in relay.requests) == 1100
-    relay.requests.clear()
-    assert remote.dbt("build").success
-    # Two pages of the lake, one of the exports, and their manifest.
-    assert sorted("list-type=2" in request for request in relay.requests) == [False, True, True, True]
+        list(pool.map(lambda id: remote.put(f"part-{id % 40}/{id}.parquet", orders(str(id))), range(1100)))
+    once("/7.parquet", lambda: remote.put("part-7/7.parquet", orders("1000007")))
+    stopped = work()
+    assert not stopped.success and "7.parquet: it was rewritten" in stopped.log, stopped.log
+
+    # The second worker runs from start to end while the first is about to store its state.
+    outcomes = []
+    cloud.relay.requests.clear()
+    once(f"PUT {cloud.path_of(state)}", lambda: outcomes.append(work()))
+    overtaken = work()
+    assert not overtaken.success and "Another run stored" in overtaken.log, overtaken.log
+    assert outcomes[0].success, outcomes[0].log
+    assert sum(request.startswith("GET") and "/sales/part" in request for request in cloud.relay.requests) == 2 * 1100
+    assert [row["gross_revenue"] for row in remote.exported("daily_sales")] == [1099 * 1100 // 2 + 1_000_000]
+
+    cloud.relay.requests.clear()
+    assert "Files:   0 read" in work().log
+    others = [request for request in cloud.relay.requests if not is_listing(request) and "sales.duckdb" not in request]
+    assert [request.rpartition("/")[2] for request in others] == ["_sales_lake.json"]
+    # The exports, and the lake in pages of 1,000 on S3 and 5,000 on Azure.
+    assert sum(map(is_listing, cloud.relay.requests)) == (3 if state.startswith("s3") else 2)
+    assert cloud.secret.encode() not in cloud.get(state)
 
 
-def test_wrong_keys_buckets_and_prefixes_are_named(remote, s3, monkeypatch):
+def test_wrong_keys_buckets_and_prefixes_are_named(remote, cloud, monkeypatch):
     remote.put("a.parquet", orders("1"))
     remote.build()
-    remote.refused("s3://no-such-bucket/sales", source="s3://no-such-bucket/sales")
-    remote.refused("does not exist", source=f"{s3.prefix}/sale")
-    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "not-the-secret")
-    assert "not-the-secret" not in remote.refused("Cannot list", "credentials", command=("run",))
+    elsewhere = cloud.prefix.replace("://lake", "://no-such-bucket")
+    remote.refused(elsewhere, source=elsewhere)
+    remote.refused("does not exist", source=f"{cloud.prefix}/sale")
+    wrong = "notTheSecret"
+    for name in ("AWS_SECRET_ACCESS_KEY", "AZURE_STORAGE_CONNECTION_STRING"):
+        monkeypatch.setenv(name, os.environ.get(name, "").replace(cloud.secret, wrong))
+    assert wrong not in remote.refused("Cannot list", "credentials", command=("run",))
     assert remote.gross == 1
 
 
-def test_a_failing_server_costs_a_retry_or_a_build_but_no_data(remote, relay):
+def test_a_failing_server_costs_a_retry_or_a_build_but_no_data(remote, cloud):
+    relay = cloud.relay
     remote.put("a.parquet", orders("1"))
     hiccups = [503, 500]
     relay.interfere = lambda request: hiccups.pop() if hiccups and "a.parquet" in request else None
@@ -84,24 +117,16 @@ def test_a_failing_server_costs_a_retry_or_a_build_but_no_data(remote, relay):
     assert not hiccups
 
     remote.put("b.parquet", orders("2"))
-    for failing in ("list-type", "b.parquet", "PUT"):
+    for failing in ("prefix=", "b.parquet", "PUT"):
         relay.interfere = lambda request, failing=failing: 403 if failing in request else None
-        remote.refused("s3://lake/")
+        remote.refused(cloud.prefix)
         assert [row["gross_revenue"] for row in remote.exported("daily_sales")] == [1]
     relay.interfere = lambda request: None
     remote.build()
     assert [row["gross_revenue"] for row in remote.exported("daily_sales")] == [3]
 
 
-def test_an_object_rewritten_after_the_listing_is_not_read(remote, relay):
-    remote.put("a.parquet", orders("1"))
-    relay.interfere = lambda request: remote.put("a.parquet", orders("2")) if "a.parquet" in request else None
-    remote.refused("a.parquet")
-    relay.interfere = lambda request: None
-    remote.build()
-    assert remote.gross == 2
-
-
+@on_s3_only
 def test_frozen_days_need_no_object_that_was_archived(remote, s3, relay):
     remote.put("old.parquet", orders("1"))
     remote.put("new.parquet", orders("2", day="2024-02-05", first_id=2))
@@ -113,18 +138,8 @@ def test_frozen_days_need_no_object_that_was_archived(remote, s3, relay):
     assert remote.gross == 21
 
 
-def test_a_failed_write_leaves_the_old_object(s3):
-    url = f"{s3.prefix}/mart.parquet"
-    s3.pipe(url, b"old")
-    with duckdb.connect() as connection, pytest.raises(duckdb.Error, match="midway"):
-        connection.register_filesystem(ListedS3())
-        connection.execute(
-            f"copy (select if(id < 900000, hash(id), error('midway')) from range(1000000) as ids (id)) to '{url}'"
-        )
-    assert s3.cat_file(url) == b"old"
-
-
 @pytest.mark.slow
+@on_s3_only
 def test_fresh_workers_take_turns_from_s3_to_the_rest_catalog(remote, s3, tmp_path):
     random, files = Random(3), {}
     namespace = f"n{s3.prefix[-8:]}"
@@ -160,16 +175,16 @@ def test_fresh_workers_take_turns_from_s3_to_the_rest_catalog(remote, s3, tmp_pa
     assert os.environ["AWS_SECRET_ACCESS_KEY"].encode() not in remote.database.read_bytes()
 
 
-def test_no_credential_reaches_a_log_an_artifact_or_the_site(remote):
+def test_no_credential_reaches_a_log_an_artifact_or_the_site(remote, cloud, s3):
     remote.put("a.parquet", orders("1"))
-    environment = os.environ | remote.environment(iceberg_catalog="lab", iceberg_namespace="secrets")
+    environment = os.environ | remote.environment(iceberg_catalog="lab", iceberg_namespace=f"n{cloud.prefix[-8:]}")
     environment |= {"DBT_LOG_LEVEL_FILE": "debug", "DBT_LOG_PATH": "logs", "DBT_TARGET_PATH": "target"}
     for command in ("build", "docs"):
         outcome = remote.run("sales-lake", command, env=environment)
         assert outcome.success, outcome.log
     files = [file for file in remote.folder.rglob("*") if file.is_file()]
     assert {"dbt.log", "manifest.json", "index.html"} <= {file.name for file in files}
-    assert not [file for file in files if os.environ["AWS_SECRET_ACCESS_KEY"].encode() in file.read_bytes()]
+    assert not [file for file in files if cloud.secret.encode() in file.read_bytes()]
 
 
 @pytest.mark.slow
