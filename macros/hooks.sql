@@ -3,6 +3,9 @@
         {% do sales_lake.apply_guardrails() %}
         {% set engine = sales_lake.engine() %}
         {% do engine.check_models() %}
+        {% for clone in engine.clones_in_the_way() %}
+            {% do adapter.drop_relation(api.Relation.create(type='view', **clone)) %}
+        {% endfor %}
         {% do engine.start_build() %}
     {% endif %}
 {% endmacro %}

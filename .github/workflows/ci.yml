@@ -21,5 +21,8 @@ jobs:
         with:
           distribution: temurin
           java-version: "17"
+      - uses: actions/setup-node@v4  # For Azurite.
+        with:
+          node-version: "26"
       - uses: mamba-org/setup-micromamba@v2  # .ci/run installs SeaweedFS with it.
       - run: .ci/run

@@ -14,12 +14,12 @@
     {% do adapter.ensure_transaction() %}
     {% set is_made = not engine.awaits_first_scan() %}
     {% do run_hooks(post_hooks) if is_made and post_hooks %}
-    {% do persist_docs(relation, model, for_columns=type == 'table') if is_made and type and config.get('persist_docs') %}
+    {% do persist_docs(relation, model, for_columns=type == 'table') if is_made and config.get('persist_docs') %}
     {% do adapter.commit() %}
     {% do run_hooks(post_hooks, inside_transaction=false) if is_made and post_hooks %}
     {% do engine.finish_model() %}
     {% do store_raw_result('main', message=message, code='OK', rows_affected=none) %}
-    {% do return({'relations': [relation] if type else []}) %}
+    {% do return({'relations': [relation]}) %}
 {% endmacro %}
 
 

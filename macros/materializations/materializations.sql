@@ -33,7 +33,7 @@
 
 {% materialization export, adapter='duckdb' %}
     {% set engine = sales_lake.start_model() %}
-    {% do return(sales_lake.finish_model(engine, engine.export(sql), none)) %}
+    {% do return(sales_lake.finish_model(engine, engine.export(sql), 'view')) %}
 {% endmaterialization %}
 
 

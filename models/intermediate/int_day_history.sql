@@ -1,7 +1,7 @@
 {{ config(
     materialized='on_change',
     meta={'ignores': ['builds', 'lake_files']},
-    post_hook='{{ sales_lake.engine().reported() if execute }}'
+    post_hook='{{ sales_lake.engine().reported() if sales_lake.is_building() }}'
 ) }}
 
 {%- set history = earlier('int_day_history') %}

@@ -1,8 +1,8 @@
 {{ config(
     materialized='on_change',
     meta={'after': 'read', 'reaches': 'checked', 'ignores': ['int_file_summaries']},
-    pre_hook='{{ sales_lake.engine().probe_repeats() if execute }}',
-    post_hook=after_commit('{{ sales_lake.engine().refuse_findings() if execute }}')
+    pre_hook='{{ sales_lake.engine().probe_repeats() if sales_lake.is_building() }}',
+    post_hook=after_commit('{{ sales_lake.engine().refuse_findings() if sales_lake.is_building() }}')
 ) }}
 
 -- depends_on: {{ ref('sales_lake', 'int_rejected_rows') }}

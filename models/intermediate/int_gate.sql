@@ -1,7 +1,7 @@
 {{ config(
     materialized='on_change',
     meta={'period': 'day', 'after': 'checked', 'reaches': 'accepted'},
-    post_hook='{{ sales_lake.engine().accepted() if execute }}'
+    post_hook='{{ sales_lake.engine().accepted() if sales_lake.is_building() }}'
 ) }}
 
 -- depends_on: {{ ref('sales_lake', 'int_findings') }}

@@ -1,5 +1,6 @@
 sources:
   - name: lake
+    schema: "{{ target.schema }}_state"
     description: >-
       The files that `sales_source` points at. They are read when queried, and only those that the listing takes
       for data.
@@ -25,7 +26,7 @@ sources:
             description: The partition key, `date=YYYY-MM-DD/`. It dates only the rows that have no `order_date`.
         config:
           meta:
-            external_location: (from "{{ target.schema }}_state".lake_orders)
+            external_location: (from "{schema}".lake_orders)
           loaded_at_query: "select make_timestamptz({{ sales_lake.engine().newest_file_time() or 'null' }})"
           freshness:
             warn_after: {count: 36, period: hour}
@@ -36,14 +37,14 @@ sources:
           model has yet to read.
         config:
           meta:
-            external_location: (from "{{ target.schema }}_state".lake_batch)
+            external_location: (from "{schema}".lake_batch)
       - name: sales
         description: >-
           One row for each row of the lake, as the reader types it: one column for each mapped field, with the lookups
           joined. While a `by_file` model runs, it is only the files that the model has yet to read.
         config:
           meta:
-            external_location: (from "{{ target.schema }}_state".lake_sales)
+            external_location: (from "{schema}".lake_sales)
   - name: state
     description: What the engine records.
     schema: "{{ target.schema }}_state"

@@ -1,4 +1,6 @@
-{{ config(materialized='lazy_view', alias='stg_orders' if project_name == 'sales_lake' else 'stg_sales_lake__orders') }}
+{#- Many projects have a stg_orders of their own, and Dagster goes by the name and not by the alias. -#}
+{%- set alias = 'stg_orders' if project_name == 'sales_lake' else 'stg_sales_lake__orders' -%}
+{{ config(materialized='lazy_view', alias=alias, meta={'dagster': {'asset_key': [alias]}}) }}
 
 {%- set discount = 'discount_amount' if fields().has_discount_amount else 'discount_rate' %}
 {%- set own_columns = ['order_id', 'order_date', 'order_day', 'category', 'country', 'amount', discount, 'path'] %}

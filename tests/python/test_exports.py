@@ -14,6 +14,7 @@ from servers import relay_to
 from sales_lake.errors import Refusal
 from sales_lake.publish import exports
 from sales_lake.publish.exports import check_exports, write_exports
+from sales_lake.stores.s3 import S3Store
 
 BOTH = ["daily_sales", "monthly_sales"]
 MANIFEST = "_sales_lake.json"

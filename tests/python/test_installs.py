@@ -1,5 +1,6 @@
 """The ways to get Sales Lake other than a checkout: a wheel, a git URL, a copy, and a dbt package."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -161,6 +162,29 @@ def test_as_a_package_with_the_consumers_profile_and_a_by_file_model(tmp_path):
     profile = job.folder / "profiles.yml"
     profile.write_text(profile.read_text().partition("      plugins:")[0])
     job.refused("module: sales_lake.plugin")
+
+
+@pytest.mark.slow
+def test_another_schema_modifies_nothing_and_can_be_cloned_into(tmp_path):
+    job = consumer(tmp_path, f"local: {REPOSITORY}")
+    assert job.run("dbt", "deps").success
+    assert job.dbt("build").success
+    production = shutil.copytree(job.folder / "target", tmp_path / "production")
+    nodes = json.loads((production / "manifest.json").read_bytes())["nodes"]
+    assert nodes["model.sales_lake.stg_orders"]["config"]["meta"]["dagster"]["asset_key"] == ["stg_sales_lake__orders"]
+
+    profile = job.folder / "profiles.yml"
+    profile.write_text(profile.read_text().replace("analytics", "pr_7"))
+    state = ("--state", str(production))
+    assert "No nodes selected" in job.dbt("list", "--select", "state:modified+", *state).log
+    job.write("b.parquet", orders("2", first_id=3))
+    cloned = job.dbt("clone", *state)
+    assert cloned.success, cloned.gist
+    job.build("--select", "yearly_sales")
+    assert job.value("select net_revenue from pr_7.yearly_sales") == 8
+    job.build()
+    assert job.value("select net_revenue from pr_7.yearly_sales") == 10
+    assert job.value("select net_revenue from analytics.yearly_sales") == 8
 
 
 @pytest.mark.slow

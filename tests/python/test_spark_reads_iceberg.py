@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import sys
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from oracle import orders
 from pyiceberg.catalog import load_catalog
@@ -31,7 +33,26 @@ builder = SparkSession.builder.master("local[1]")
 for name, value in json.loads(sys.argv[1]).items():
     builder = builder.config(name, value)
 spark = builder.getOrCreate()
-print(json.dumps([[list(map(str, row)) for row in spark.sql(sql).collect()] for sql in sys.argv[2:]]))
+
+
+def delete_equal(name, file):
+    iceberg = spark._jvm.org.apache.iceberg
+    table = iceberg.spark.Spark3Util.loadIcebergTable(spark._jsparkSession, name)
+    first_column = spark.sparkContext._gateway.new_array(spark._jvm.int, 1)
+    first_column[0] = 1
+    deletes = iceberg.FileMetadata.deleteFileBuilder(table.spec()).ofEqualityDeletes(first_column)
+    deletes.withPath(file).withFileSizeInBytes(os.path.getsize(file)).withRecordCount(1)
+    table.newRowDelta().addDeletes(deletes.build()).commit()
+    return []
+
+
+def run(sql):
+    if sql.startswith("delete_equal"):  # As Flink does. Spark's SQL writes only position deletes.
+        return delete_equal(*sql.split()[1:])
+    return [list(map(str, row)) for row in spark.sql(sql).collect()]
+
+
+print(json.dumps([run(sql) for sql in sys.argv[2:]]))
 """
 
 
@@ -90,7 +111,7 @@ def test_spark_reads_the_present_and_an_older_tag(job, s3, spark_sql):
     ]
 
 
-def statements_for(table, version):
+def statements_for(table, version, deleted_ids):
     """Each step is followed by Spark's own answer, and by the file of metadata that it was given from."""
     properties = {"format-version": version, "write.delete.granularity": "partition"}
     properties |= {f"write.{change}.mode": "merge-on-read" for change in ("delete", "update")}
@@ -103,6 +124,7 @@ def statements_for(table, version):
         ],
         [f"delete from {table} where order_id in (3, 14)"],
         [f"update {table} set amount = 100 where order_id = 5"],
+        [f"delete_equal {table} {deleted_ids}"],
         [f"call lab.system.rewrite_data_files(table => '{table}', options => map('rewrite-all', 'true'))"],
     ]
     answer = f"select sum(amount), (select max_by(file, timestamp) from {table}.metadata_log_entries) from {table}"
@@ -111,10 +133,13 @@ def statements_for(table, version):
 
 def test_position_deletes_and_vectors_reread_only_the_files_that_they_touch(job, spark_sql, tmp_path, monkeypatch):
     config = {"spark.sql.catalog.lab.type": "hadoop", "spark.sql.catalog.lab.warehouse": f"file://{tmp_path}/tables"}
-    statements = [each for version in (2, 3) for each in statements_for(f"lab.shop.format_{version}", version)]
+    deleted_ids = tmp_path / "deleted.parquet"
+    id_field = pa.field("order_id", pa.int64(), metadata={"PARQUET:field_id": "1"})
+    pq.write_table(pa.table([[20]], schema=pa.schema([id_field])), deleted_ids)
+    statements = [each for version in (2, 3) for each in statements_for(f"lab.shop.v{version}", version, deleted_ids)]
     results = zip(statements, spark_sql(config, *statements), strict=True)
     answers = [rows[0] for statement, rows in results if statement.startswith("select sum")]
-    assert [gross for gross, _ in answers] == ["435", "418", "513", "513"] * 2
+    assert [gross for gross, _ in answers] == ["435", "418", "513", "493", "493"] * 2
 
     place = {"uri": f"sqlite:///{tmp_path}/catalog.db", "warehouse": f"file://{tmp_path}"}
     for name, value in place.items():
@@ -123,9 +148,12 @@ def test_position_deletes_and_vectors_reread_only_the_files_that_they_touch(job,
     with load_catalog("shop", **place) as catalog:
         catalog.create_namespace("shop")
         # The update reads the file that lost the row, and the one that has it now.
-        for (gross, metadata), files_read in zip(answers, [3, 2, 2, 1] * 2, strict=True):
+        for (gross, metadata), files_read in zip(answers, [3, 2, 2, None, 1] * 2, strict=True):
             catalog.register_table("shop.orders", metadata)
-            job.build()
-            assert (job.gross, job.files_read) == (int(gross), files_read), metadata
-            assert job.value("select sum(amount) from stg_orders") == int(gross)
+            if files_read is None:
+                job.refused("equality delete files", "rewrite_data_files does with rewrite-all")
+            else:
+                job.build()
+                assert (job.gross, job.files_read) == (int(gross), files_read), metadata
+                assert job.value("select sum(amount) from stg_orders") == int(gross)
             catalog.drop_table("shop.orders")

@@ -27,6 +27,12 @@ from sales_lake.publish.exports import Mart, write_exports
 from sales_lake.sales_sources import naming_source
 from sales_lake.sql import digest, for_a_view
 
+CLONES = r"""
+    select schema_name, view_name from duckdb_views()
+    where database_name = current_database()
+        and regexp_extract(sql, ' AS \(?SELECT \* FROM [^ ]+\."?(\w+)"?\)?;$', 1) = view_name
+"""
+
 
 class Materializations(Context):
     def check_models(self) -> None:
@@ -35,6 +41,17 @@ class Materializations(Context):
         for id, node in self.run.graph["nodes"].items():
             if role_of(id):
                 self.require_home(node)
+
+    def clones_in_the_way(self) -> list[dict[str, str]]:
+        """`dbt clone` leaves views of another schema. Only those of marts that this build does not make may stay."""
+        cloned = self.session.rows(CLONES)
+        selected = self.jinja["selected_resources"]
+        clones = []
+        for id, node in self.run.graph["nodes"].items():
+            is_clone = node["package_name"] == "sales_lake" and (node["schema"], node.get("alias")) in cloned
+            if is_clone and (id in selected or node.get("access") != "public"):
+                clones.append({"database": node["database"], "schema": node["schema"], "identifier": node["alias"]})
+        return clones
 
     def require_home(self, node: Mapping[str, Any]) -> None:
         """A model commits with the engine's record of it, and DuckDB commits to one database at a time."""
@@ -163,7 +180,8 @@ class Materializations(Context):
         return f"{load_seed(self.session, self.model, Path(node['root_path'], node['original_file_path']))} rows"
 
     def export(self, sql: str) -> str:
-        """The SQL lists the marts. Whatever else the model refers to is only waited for."""
+        """The SQL lists the marts, and is kept as a view. Whatever else the model refers to is only waited for."""
+        self.session.run(f"create or replace view {self.jinja['this']} as {sql}\n")
         if self.is_preview:
             return "a preview, so not written"
         listed = self.session.column(sql)
