@@ -46,9 +46,6 @@ class OnS3:
         self.delete = s3.rm_file
         self.exists = s3.exists
 
-    def path_of(self, url):
-        return url.removeprefix("s3:/")
-
 
 class OnAzure:
     def __init__(self, url, key, relay):
@@ -56,9 +53,6 @@ class OnAzure:
         self.relay = relay
         self.secret = key
         self.container = ContainerClient.from_connection_string(connection_string(url, key), "lake")
-
-    def path_of(self, url):
-        return url.replace("az:/", f"/{ACCOUNT}")
 
     def blob(self, url):
         return self.container.get_blob_client(url.split("/", 3)[3])

@@ -47,16 +47,30 @@ class Relay(BaseHTTPRequestHandler):
     do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = relay
 
 
+def answer(handler, status, body, **headers):
+    handler.send_response_only(status)
+    for name, value in {"Content-Length": len(body), **headers}.items():
+        handler.send_header(name.replace("_", "-"), value)
+    handler.end_headers()
+    handler.wfile.write(body)
+
+
+@contextmanager
+def serve(handler):
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
 @contextmanager
 def relay_to(url):
-    """Stands before the lab's S3 to count requests. `interfere(request)` may answer with a status instead."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), Relay) as server:
-        server.upstream, server.requests, server.interfere = (
-            url.removeprefix("http://"),
-            [],
-            lambda request: None,
-        )
-        server.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    """Stands before a store's server to count requests. `interfere(request)` may answer with a status instead."""
+    with serve(Relay) as server:
+        server.upstream = url.removeprefix("http://")
+        server.requests = []
+        server.interfere = lambda request: None
         yield server
-        server.shutdown()

@@ -3,6 +3,7 @@
 import io
 import os
 import signal
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
@@ -58,41 +59,53 @@ def test_files_come_change_and_go(remote, cloud):
     assert remote.gross == 8
 
 
+@pytest.mark.slow
 def test_many_files_a_rewrite_and_overlapping_workers(remote, cloud):
     state = f"{cloud.prefix}/sales.duckdb"
-    environment = os.environ | remote.environment()
+    command = ("sales-lake", "build", "--state", state)
 
-    def work():
-        return remote.run("sales-lake", "build", "--state", state, env=environment)
-
-    def once(part, action):
-        """Does it just before the first request that holds `part`."""
+    def at_the_first_read(action):
         pending = [action]
-        cloud.relay.interfere = lambda request: pending.pop()() and None if pending and part in request else None
+
+        def interfere(request):
+            if pending and request.endswith("/0.parquet"):
+                pending.pop()()
+
+        cloud.relay.interfere = interfere
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda id: remote.put(f"part-{id % 40}/{id}.parquet", orders(str(id))), range(1100)))
-    once("/7.parquet", lambda: remote.put("part-7/7.parquet", orders("1000007")))
-    stopped = work()
-    assert not stopped.success and "7.parquet: it was rewritten" in stopped.log, stopped.log
+    at_the_first_read(lambda: remote.put("part-0/0.parquet", orders("1000000")))
+    stopped = remote.run(*command)
+    assert not stopped.success and "0.parquet: it was rewritten" in stopped.log, stopped.gist
 
-    # The second worker runs from start to end while the first is about to store its state.
-    outcomes = []
-    cloud.relay.requests.clear()
-    once(f"PUT {cloud.path_of(state)}", lambda: outcomes.append(work()))
-    overtaken = work()
-    assert not overtaken.success and "Another run stored" in overtaken.log, overtaken.log
-    assert outcomes[0].success, outcomes[0].log
-    assert sum(request.startswith("GET") and "/sales/part" in request for request in cloud.relay.requests) == 2 * 1100
+    # One worker stands still while another runs from start to end.
+    is_reading = threading.Event()
+    at_the_first_read(lambda: (slow.send_signal(signal.SIGSTOP), is_reading.set()))
+    slow = remote.start(*command)
+    try:
+        assert is_reading.wait(600)
+        quick = remote.run(*command)
+    finally:
+        slow.send_signal(signal.SIGCONT)
+    assert quick.success, quick.gist
+    assert "Another run stored" in slow.communicate()[0] and slow.returncode
     assert [row["gross_revenue"] for row in remote.exported("daily_sales")] == [1099 * 1100 // 2 + 1_000_000]
 
     cloud.relay.requests.clear()
-    assert "Files:   0 read" in work().log
+    assert "Files:   0 read" in remote.run(*command).log
     others = [request for request in cloud.relay.requests if not is_listing(request) and "sales.duckdb" not in request]
     assert [request.rpartition("/")[2] for request in others] == ["_sales_lake.json"]
     # The exports, and the lake in pages of 1,000 on S3 and 5,000 on Azure.
     assert sum(map(is_listing, cloud.relay.requests)) == (3 if state.startswith("s3") else 2)
     assert cloud.secret.encode() not in cloud.get(state)
+
+
+def test_a_small_file_takes_one_request(remote, cloud):
+    for id in range(3):
+        remote.put(f"{id}.parquet", orders(str(id)))
+    remote.build()
+    assert (remote.gross, sum("/sales/" in request for request in cloud.relay.requests)) == (3, 3)
 
 
 def test_wrong_keys_buckets_and_prefixes_are_named(remote, cloud, monkeypatch):

@@ -10,7 +10,7 @@ from urllib.parse import parse_qs, urlsplit
 import duckdb
 import fsspec
 import pytest
-from servers import Relay
+from servers import Relay, answer
 
 from sales_lake.errors import Refusal
 from sales_lake.settings import Csv
@@ -143,7 +143,7 @@ def test_obstacles_stop_a_listing_unless_ignored_or_excluded(disk, words):
 def test_unreadable_folders(disk, monkeypatch):
     # The superuser could read a folder of any mode.
     def scandir(path, real=os.scandir):
-        if path.endswith(("lost+found", "locked", "_spark_metadata")):
+        if str(path).endswith(("lost+found", "locked", "_spark_metadata")):
             raise PermissionError(13, "Permission denied")
         return real(path)
 
@@ -297,8 +297,10 @@ def test_fsspec_settings_reach_every_request(bucket, relay, storage, monkeypatch
             (handler.command, headers["x-amz-request-payer"], headers["x-amz-server-side-encryption-aws-kms-key-id"])
         )
         if handler.command == "PUT":  # The lab has no key service.
-            relay.interfere = lambda request: 200
-        handler.relay()
+            handler.rfile.read(int(handler.headers["Content-Length"]))
+            answer(handler, 200, b"", ETag='"1"')
+        else:
+            handler.relay()
 
     monkeypatch.setattr(Relay, "do_GET", record)
     monkeypatch.setattr(Relay, "do_PUT", record)
@@ -312,10 +314,7 @@ def test_fsspec_settings_reach_every_request(bucket, relay, storage, monkeypatch
 def test_an_archived_object_is_marked_and_named(bucket, relay, storage, monkeypatch):
     def frozen(handler):
         body = b"<Error><Code>InvalidObjectState</Code><Message>Not for this storage class</Message></Error>"
-        handler.send_response_only(403)
-        handler.send_header("Content-Length", str(len(body)))
-        handler.end_headers()
-        handler.wfile.write(body)
+        answer(handler, 403, body)
 
     bucket.put("warm")
     bucket.filesystem.pipe_file(f"{bucket.root}/cold", b"x", StorageClass="GLACIER")

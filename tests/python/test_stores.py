@@ -2,9 +2,8 @@
 
 import json
 import os
-import threading
 from datetime import UTC, datetime, timedelta
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qs, unquote, urlsplit
 
 import duckdb
@@ -13,6 +12,7 @@ import pytest
 from azure.storage.blob import generate_container_sas
 from clouds import ACCOUNT
 from deltalake import write_deltalake
+from servers import answer, serve
 
 from sales_lake.errors import Refusal
 from sales_lake.remote_state import RemoteState
@@ -28,20 +28,6 @@ pytestmark = pytest.mark.xdist_group("lab")
 def storage():
     with duckdb.connect() as connection:
         yield Storage(connection)
-
-
-def serve(handler):
-    server = ThreadingHTTPServer(("127.0.0.1", 0), handler)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    return server
-
-
-def answer(handler, status, body, **headers):
-    handler.send_response_only(status)
-    for name, value in {"Content-Length": len(body), **headers}.items():
-        handler.send_header(name.replace("_", "-"), value)
-    handler.end_headers()
-    handler.wfile.write(body)
 
 
 def test_a_users_model_writes_and_replaces_partitions(cloud, storage):
@@ -126,11 +112,10 @@ def test_a_catalogs_role_signs_the_reads(s3, monkeypatch):
     with pytest.raises(StoreError):
         list(catalog_store("s3", properties).list(s3.prefix))
     with serve(TokenService) as service:
-        monkeypatch.setenv("AWS_ENDPOINT_URL_STS", f"http://127.0.0.1:{service.server_port}")
+        monkeypatch.setenv("AWS_ENDPOINT_URL_STS", service.url)
         store = catalog_store("s3", properties | {"s3.role-arn": role})
         (stored,) = store.list(s3.prefix)
         assert (store.read(stored, 1, 4), asked) == (b"ale", [([role], True)])
-        service.shutdown()
 
 
 @pytest.fixture
@@ -158,12 +143,11 @@ def google(tmp_path, monkeypatch):
             answer(self, 206, contents[first : last + 1], Last_Modified="Fri, 05 Jan 2024 00:00:00 GMT", **headers)
 
     with serve(Bucket) as server:
-        account = {"gcs_base_url": f"http://127.0.0.1:{server.server_port}", "disable_oauth": True}
+        account = {"gcs_base_url": server.url, "disable_oauth": True}
         account |= {"client_email": "", "private_key": "", "private_key_id": ""}
         monkeypatch.setenv("GOOGLE_SERVICE_ACCOUNT_KEY", json.dumps(account))
         monkeypatch.setenv("GOOGLE_ALLOW_HTTP", "true")
         yield objects
-        server.shutdown()
 
 
 def test_googles_storage_is_read_as_listed_and_never_written(google, storage, tmp_path):
