@@ -175,5 +175,8 @@ def edits(first: str, second: str) -> int:
     for index, letter in enumerate(first, 1):
         previous, row = row, [index]
         for position, other in enumerate(second):
-            row.append(min(row[-1] + 1, previous[position + 1] + 1, previous[position] + (letter != other)))
+            inserted = row[-1] + 1
+            deleted = previous[position + 1] + 1
+            replaced = previous[position] + (letter != other)
+            row.append(min(inserted, deleted, replaced))
     return row[-1]

@@ -49,7 +49,7 @@ def database_and_state() -> tuple[str, str]:
 def run_dbt(arguments: list[str]) -> int:
     # dbt logs its arguments before any setting is checked.
     command = " ".join(arguments)
-    if any(map(holds_credentials, command.split())) or re.search(r"(s3\w?|az|abfss?|gs)://[^/\s]*:", command):
+    if any(map(holds_credentials, command.split())):
         raise Refusal("A URL must not hold credentials. Give them to the cloud's client, in the environment.")
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.cli.exceptions import DbtUsageException

@@ -12,6 +12,8 @@ SECRET_NAME = re.compile(r"(?i)(token|secret|password|pwd|credentials?|key|signa
 # A password may hold any character, even a slash. In Azure's URLs, the name before the @ is a container.
 USER_INFO = re.compile(r"(?<=://)(?:[^/\s:]*:\S*|(?<!abfs://)(?<!abfss://)[^/\s]*)(?=@)")
 PARAMETER = re.compile(r"(?i)(?<![^?&;])([\w.-]*(?:token|secret|password|pwd|key|signature|sig)=)([^&;\s]+)")
+# A bucket has no port, so what follows the colon is a secret.
+KEY_FOR_A_BUCKET = re.compile(r"(s3\w?|az|abfss?|gs)://[^/\s]*:")
 BEARER = re.compile(r"(?<=Bearer )[^\s'\"]+")
 # Where a client may cut a secret, or escape it.
 BREAKS = re.compile(r"[^!-~]|[/\\@?#:&;'\"]")
@@ -20,7 +22,7 @@ SHORTEST = 6
 
 
 def holds_credentials(url: str) -> bool:
-    return "://" in url and bool(USER_INFO.search(url) or PARAMETER.search(url))
+    return "://" in url and any(pattern.search(url) for pattern in (USER_INFO, PARAMETER, KEY_FOR_A_BUCKET))
 
 
 def redacted(message: str, properties: Mapping[str, object] | None = None) -> str:

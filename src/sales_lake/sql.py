@@ -67,7 +67,8 @@ def without_database(sql: str, database: str) -> str:
 def for_a_view(sql: str, database: str) -> str:
     """A view drops the database from a table's name, but not from a text. A schema of the same name needs it."""
     prefix = re.escape(f"{name(database)}.{name(database)}.")
-    return re.sub(rf'{prefix}"[^"]*"', lambda table: f"query_table({text(table[0])})", without_database(sql, database))
+    portable = without_database(sql, database)
+    return re.sub(rf'{prefix}"[^"]*"', lambda table: f"query_table({text(table[0])})", portable)
 
 
 class Session:

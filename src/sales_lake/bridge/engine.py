@@ -81,7 +81,8 @@ class Engine(Materializations):
         if not self.session.kind_of(str(self.state.schema), "marks"):
             return []
         before, now = REPORTED_SETTINGS.get(self.state), self.settings.shaping()
-        changed = [key for key in now if before and (before.get(key) or None) != (now[key] or None) and key in before]
+        known = [key for key in now if key in before]
+        changed = [key for key in known if (before[key] or None) != (now[key] or None)]
         if (now["sales_freeze_before"] or "") >= (before.get("sales_freeze_before") or ""):
             changed = [key for key in changed if key != "sales_freeze_before"]  # Freezing more restates nothing.
         return sorted({*changed, *CAUSES.get(self.state)})

@@ -80,7 +80,8 @@ def inject_ctes_without_parsing() -> None:
         if not ctes or not (start := QUERY_START.match(sql)):
             return parse_and_inject(sql, ctes)
         joined = ", ".join(cte.sql for cte in ctes)
-        return sql[: start.end()] + (f"{joined}, " if start[1] else f"with{joined} ") + sql[start.end() :]
+        addition = f"{joined}, " if start[1] else f"with{joined} "
+        return sql[: start.end()] + addition + sql[start.end() :]
 
     compilation.inject_ctes_into_sql = inject
 

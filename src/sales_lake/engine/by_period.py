@@ -99,7 +99,8 @@ class Merge:
             run(f"create or replace temp table next_rows as {self.sql}\n")
             self.sql = "from next_rows"
         if self.is_redefined:
-            declared = columns or f"({', '.join(f'{name(column)} {type}' for column, type in self.types.items())})"
+            typed = ", ".join(f"{name(column)} {type}" for column, type in self.types.items())
+            declared = columns or f"({typed})"
             run(f"drop {self.kind or 'table'} if exists {relation}; create table {relation} {declared}")
             run(f"delete from {self.record}")
         try:

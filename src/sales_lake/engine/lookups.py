@@ -122,7 +122,8 @@ class StoredLookup:
             if use.purpose == "day":
                 all_files = partial(self.lake.listings.all_planned, self.id)
                 Midnights(use.path, ".".join((self.name, *use.path)), all_files).check(columns)
-        items = ", ".join(f"{self.fitted(name, value)} as {name}" for name, value in self.rows.values(columns).items())
+        found = self.rows.values(columns)
+        items = ", ".join(f"{self.fitted(name, value)} as {name}" for name, value in found.items())
         self.session.run(f"""
             insert into {self.table}
             select *, not is_deleted from (select {items} from {columns.relation(self.rows.is_feed)})

@@ -5,10 +5,12 @@ looked at again until a file joins it, so the verdict never depends on the order
 """
 
 import hashlib
+import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import date
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import NamedTuple
 
 from sales_lake.engine.datasets import shown_path
 from sales_lake.engine.lake import Lake
@@ -44,6 +46,24 @@ class Repeat(NamedTuple):
     # The folders' keys that tell the two files apart.
     differing_keys: list[str] | None = None
     is_identical: bool = False
+
+
+class Range(NamedTuple):
+    low: float
+    high: float
+
+    @classmethod
+    def between(cls, low: int | None, high: int | None) -> Range:
+        """An end that a footer does not give is open, so the range meets every other."""
+        return cls(-math.inf if low is None else low, math.inf if high is None else high)
+
+
+class Extent(NamedTuple):
+    """What a file's footer says of its times and ids."""
+
+    version_id: int
+    times: Range
+    ids: Range
 
 
 def probe_repeats(lakes: list[Lake], file_days: str) -> None:
@@ -156,10 +176,15 @@ class Repeats:
             qualify count(*) over (partition by day) > 1
         """)
         by_day = defaultdict(list)
-        for day, *file in rows:
-            by_day[day].append(file)
-        by_time = (group for files in by_day.values() for group in clusters(files, 1))
-        return {file[0] for files in by_time for group in clusters(files, 3) for file in group}
+        for day, version_id, first_time, last_time, first_id, last_id in rows:
+            times = Range.between(first_time, last_time)
+            by_day[day].append(Extent(version_id, times, Range.between(first_id, last_id)))
+        found: set[int] = set()
+        for files in by_day.values():
+            for same_times in clusters(files, attrgetter("times")):
+                for same_ids in clusters(same_times, attrgetter("ids")):
+                    found.update(file.version_id for file in same_ids)
+        return found
 
     def rows_of(self, versions: set[int]) -> list[str]:
         listed = values({"version_id": "BIGINT"}, [(each,) for each in versions])
@@ -250,16 +275,13 @@ def differing_keys(own: dict[str, str], others: dict[str, str]) -> list[str]:
     return [key for key in own if own[key] != others.get(key) and key not in DATE_KEYS + NUMBER_KEYS]
 
 
-def clusters(files: list[Any], low: int) -> Iterator[list[Any]]:
-    """Groups of two or more whose ranges, in the positions `low` and the next, chain together. No range meets all."""
-    bounded = sorted((float("-inf") if file[low] is None else file[low], index) for index, file in enumerate(files))
-    group: list[Any] = []
-    reach = float("-inf")
-    for start, index in bounded:
-        if start > reach:
-            yield from [group] if len(group) > 1 else []
-            group = []
-        group.append(files[index])
-        end = files[index][low + 1]
-        reach = max(reach, float("inf") if end is None else end)
-    yield from [group] if len(group) > 1 else []
+def clusters(files: list[Extent], range_of: Callable[[Extent], Range]) -> list[list[Extent]]:
+    """Groups of two or more files whose ranges chain together."""
+    groups: list[list[Extent]] = []
+    reach = -math.inf
+    for file in sorted(files, key=range_of):
+        if not groups or range_of(file).low > reach:
+            groups.append([])
+        groups[-1].append(file)
+        reach = max(reach, range_of(file).high)
+    return [group for group in groups if len(group) > 1]

@@ -89,9 +89,9 @@ def from_sample(lake: Lake, threads: int) -> Estimate:
     size = sum(file.size_bytes for file in files)
     all_rows = all_rows * size / max(1, sum(file.size_bytes for file in sample))
     once, footers, scan = (later - earlier for earlier, later in pairwise(moments))
-    scaled = footers * len(files) / max(1, len(sample)) + (scan + CELL_SECONDS * cells / threads) * all_rows / max(
-        1, rows
-    )
+    all_footers = footers * len(files) / max(1, len(sample))
+    sample_seconds = scan + CELL_SECONDS * cells / threads
+    scaled = all_footers + sample_seconds * all_rows / max(1, rows)
     return Estimate(len(files), size, all_rows, once + scaled, 0, f"a timed sample of {rows:,} rows")
 
 

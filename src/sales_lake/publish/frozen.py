@@ -42,7 +42,8 @@ def keep_frozen_days(
     elif not owner and published.items() & built.items():
         # The same lake, by its figures. The days before its first file can only have been kept by a freeze.
         limits.append(min(built))
-    lost = sorted(day for day, figures in published.items() if day < max(limits) and built.get(day) != figures)
+    frozen = [day for day in sorted(published) if day < max(limits)]
+    lost = [day for day in frozen if built.get(day) != published[day]]
     if lost and not owner and build.day_history:
         # Figures that this database once reported came from it, and its own guards let them change.
         reported = set(connection.sql(f"select day, total_lines, net_revenue from {build.day_history}").fetchall())

@@ -185,7 +185,8 @@ class Columns:
                 f"{path[0]} is a list of items, and unnest is not supported. Write the items as rows of their own, "
                 f"or add them up, as in list_sum([item.{path[1]} for item in {path[0]}])."
             )
-        return self.typed(f"({value.sql}).{'.'.join(map(name, path[1:]))}", ".".join(path))
+        fields = ".".join(map(name, path[1:]))
+        return self.typed(f"({value.sql}).{fields}", ".".join(path))
 
     def use(self, use: Use, has_room: bool = False) -> Value:
         value = self.raw(use.path)
@@ -217,7 +218,8 @@ class Columns:
         given = given or {}
         own = [use for use in expression.uses if use not in given]
         # A product's scale is the sum of its factors', and the digits before the point must fit beside it.
-        scale = sum((self.raw(use.path).digits or (0, 0))[1] for use in own if use.purpose in ("operand", "term"))
+        factors = [self.raw(use.path) for use in own if use.purpose in ("operand", "term")]
+        scale = sum(factor.digits[1] for factor in factors if factor.digits)
         used = [given.get(use) or self.use(use, scale <= 20 and not given) for use in expression.uses]
         # A date stays as it is, though DuckDB would take it for a midnight and move that.
         if expression.is_bare or (expression.only_changes_zone and used[0].type == "DATE"):
@@ -316,4 +318,6 @@ def true_value(sql: str, column: Column) -> Value:
 def as_instant(sql: str, path: tuple[str, ...]) -> str:
     if not path:
         return f"make_timestamptz(epoch_us({sql}))"
-    return f"struct_update({sql}, {name(path[0])} := {as_instant(f'({sql}).{name(path[0])}', path[1:])})"
+    field = name(path[0])
+    instant = as_instant(f"({sql}).{field}", path[1:])
+    return f"struct_update({sql}, {field} := {instant})"

@@ -12,6 +12,7 @@ import duckdb
 
 from sales_lake.errors import Refusal, first_line
 from sales_lake.reader.batches import Column
+from sales_lake.reader.times import FIRST_DAY, LAST_DAY
 from sales_lake.sources import File, Storage
 from sales_lake.sources.files import TableSchema
 from sales_lake.sql import Session, patterns, text
@@ -70,7 +71,8 @@ class FooterReader(NamedTuple):
             raise
         except duckdb.Error as error:
             if len(files) > 1:
-                return self.read(files[: len(files) // 2]) | self.read(files[len(files) // 2 :])
+                half = len(files) // 2
+                return self.read(files[:half]) | self.read(files[half:])
             if "Refusal: " in str(error):
                 raise
             with self.storage.open(files[0].location) as file:
@@ -114,7 +116,7 @@ def local_time(bound: str | None, zone: str) -> datetime | None:
     moment = datetime.fromisoformat(bound)
     if moment.tzinfo:
         moment = moment.astimezone(ZoneInfo(zone)).replace(tzinfo=None)
-    return moment if 1900 <= moment.year < 2200 else None
+    return moment if FIRST_DAY.year <= moment.year <= LAST_DAY.year else None
 
 
 @lru_cache(maxsize=1024)

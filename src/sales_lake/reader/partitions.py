@@ -57,6 +57,7 @@ def partition_of(folder: str, given: tuple[Key, ...] | None = None) -> Partition
     keys = (typed(decoded(name).lower(), decoded(value)) for name, value in pairs) if given is None else given
     by_name = dict(sorted({key.name: key for key in keys}.items()))
     values = {name: key.value for name, key in by_name.items()}
-    spellings = [*map(values.get, DATE_KEYS), "-".join(str(values.get(name)) for name in NUMBER_KEYS[:3])]
+    year_month_day = "-".join(str(values.get(name)) for name in NUMBER_KEYS[:3])
+    spellings = [*map(values.get, DATE_KEYS), year_month_day]
     day = next(filter(None, map(as_date, spellings)), None)
     return Partition(values, {name: key.type for name, key in by_name.items()}, day)

@@ -48,7 +48,8 @@ def compared(value: Value, numbers: Numbers, times: Times) -> Value:
     if value.type not in TEXTS:
         return value
     days = f"{microseconds(value, times)} / {DAY_US}"
-    return numbers.from_text(value, RANK, f"coalesce(cast({days} as {RANK}), {doubt(as_text(value))}, {LAST_RANK})")
+    otherwise = f"coalesce(cast({days} as {RANK}), {doubt(as_text(value))}, {LAST_RANK})"
+    return numbers.from_text(value, RANK, otherwise)
 
 
 def met(meeting: Meeting, values: Sequence[Value], ranks: Sequence[Value], times: Times) -> list[Value]:

@@ -12,12 +12,11 @@ from sales_lake.reader.currencies import agreed_currency, currency_columns
 from sales_lake.reader.expressions import Expression, Use
 from sales_lake.reader.mapping import ANY_CURRENCY, Mapping
 from sales_lake.reader.matches import Misses
-from sales_lake.reader.times import INSTANT
+from sales_lake.reader.times import INSTANT, plausible
 from sales_lake.reader.values import NO_TEXT, NULL, Constant, Id, Value, as_id, as_key, as_text, cast, constant
 from sales_lake.sql import Session, name, text
 
 FALSE = constant(False, "BOOLEAN").sql
-PLAUSIBLE_DAY = "case when day between date '1900-01-01' and date '2199-12-31' then day end"
 WAITS_FOR = ("order_date", "amount", "currency", "is_included")
 
 
@@ -49,8 +48,10 @@ class Reader:
         settings = mapping.settings
         may_lack = ["order_date"] if batch.shape.has_partition_day else []
         # The id is needed to count lines, and to tell whether rows are lines.
-        if "order_id" not in settings.columns and not (mapping.fields.is_line or mapping.fields.needs_sample):
-            may_lack += [] if mapping.own_columns().get("order_id") == "sales_unique_key" else ["order_id"]
+        needs_id = mapping.fields.is_line or mapping.fields.needs_sample
+        is_id_named = "order_id" in settings.columns or mapping.own_columns().get("order_id") == "sales_unique_key"
+        if not needs_id and not is_id_named:
+            may_lack.append("order_id")
         columns.require(mapping.own_columns(), may_lack)
         self.looked_up = {
             Use((lookup, *use.path), use.purpose): stored_use(lookup, f"use_{number}", joined.types)
@@ -105,7 +106,7 @@ class Reader:
         listed = ",\n    ".join(f"{sql} as {column}" for column, sql in items.items())
         rows = "\n".join([f"select\n    {listed}", f"from {self.columns.relation(is_numbered)}", *joins])
         # In a query of its own, since DuckDB would compute the day once for each mention.
-        return f"select * replace ({PLAUSIBLE_DAY} as day) from ({rows})" if "day" in items else rows
+        return f"select * replace ({plausible('day')} as day) from ({rows})" if "day" in items else rows
 
     def join(self, lookup: str, key_range: tuple[int, int] | None) -> str:
         key = self.match(lookup)
@@ -152,8 +153,7 @@ class Reader:
 
     def items(self, mixed: Collection[str] = ()) -> dict[str, str]:
         """`mixed` names the fields whose type differs among the batches that are read as one."""
-        columns, values = self.columns, self.values
-        items = {fact: columns.fact(fact).sql for fact in ("file_id", "version_id", "path")}
+        items = {fact: self.columns.fact(fact).sql for fact in ("file_id", "version_id", "path")}
         items |= {"file_row": "stored.file_row_number", "day": self.day()}
         items["has_blocks"] = constant(self.batch.has_blocks, "BOOLEAN").sql
         items["source"] = constant(self.mapping.settings.name, "VARCHAR").sql
@@ -164,21 +164,33 @@ class Reader:
         if self.mapping.settings.has_overlaps:
             items["is_included"] = f"({items['is_included']} and overlapped.version_id is null)"
 
-        unreadable = [
+        items |= self.lookup_items()
+        items["unreadable_number"] = self.unreadable_number(numbers)
+        items["is_discount_unreadable"] = self.is_discount_unreadable(numbers["discount"])
+        items["lacks_filter_column"] = self.lacks_filter_column()
+        return items
+
+    def unreadable_number(self, numbers: dict[str, Value]) -> str:
+        """The first text that was meant for a number, and made its field null."""
+        texts = [
             f"case when {numbers[field.name].sql} is null then {found.sql} end"
             for field in self.mapping.fields.all
             for found in self.unreadable(field)
         ]
-        discount = numbers["discount"]
-        filter_uses = self.mapping.expressions["is_included"][0].uses
-        lacks = any(not self.mapping.lookup_of(use) and not columns.has(use.path[0]) for use in filter_uses)
-        return items | self.lookup_items() | {
-            "unreadable_number": f"coalesce({', '.join(unreadable)})" if unreadable else NO_TEXT,
-            "is_discount_unreadable": FALSE
-            if discount == values["discount"]
-            else f"{discount.sql} is null and not {columns.numbers.is_blank(values['discount'])}",
-            "lacks_filter_column": f"{values['is_included'].sql} is null" if lacks else FALSE,
-        }  # fmt: skip
+        return f"coalesce({', '.join(texts)})" if texts else NO_TEXT
+
+    def is_discount_unreadable(self, number: Value) -> str:
+        given = self.values["discount"]
+        if number == given:
+            return FALSE
+        return f"{number.sql} is null and not {self.columns.numbers.is_blank(given)}"
+
+    def lacks_filter_column(self) -> str:
+        uses = self.mapping.expressions["is_included"][0].uses
+        own_columns = (use.path[0] for use in uses if not self.mapping.lookup_of(use))
+        if all(map(self.columns.has, own_columns)):
+            return FALSE
+        return f"{self.values['is_included'].sql} is null"
 
     def evaluated(self) -> Self:
         """It refuses now what does not fit the batch."""
@@ -216,11 +228,12 @@ class Reader:
                 instant = f"timezone({text(self.columns.dialect.zone)}, {self.columns.times.local(value)})"
                 return {name: instant if is_mixed and value.type != INSTANT else value.sql}
             case "id":
-                stem, (number, spelt) = name.removesuffix("_id"), as_id(self.parts[name])
+                stem = name.removesuffix("_id")
+                id = as_id(self.parts[name])
                 return {
                     name: as_text(value) if is_mixed else value.sql,
-                    f"{stem}_number": number,
-                    f"{stem}_text": spelt,
+                    f"{stem}_number": id.number,
+                    f"{stem}_text": id.text,
                 }
             case "number":
                 return {name: numbers[name].sql}

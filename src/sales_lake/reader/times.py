@@ -14,7 +14,14 @@ from sales_lake.sql import text
 INSTANT, NANO_INSTANT = "TIMESTAMP WITH TIME ZONE", "TIMESTAMPTZ_NS"
 DAY_OR_MONTH_FIRST = r"^\d\d?[-/.]\d\d?[-/.]\d\d"
 CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+# A day outside these is taken for a mistake.
+FIRST_DAY = date(1900, 1, 1)
+LAST_DAY = date(2199, 12, 31)
 STEP, DAY_US, FEW_DAYS = timedelta(hours=6), 86_400_000_000, 3
+
+
+def plausible(day: str) -> str:
+    return f"case when {day} between date '{FIRST_DAY}' and date '{LAST_DAY}' then {day} end"
 
 
 def in_microseconds(value: Value) -> Value:
@@ -91,7 +98,8 @@ class Times:
     def offsets(self) -> str:
         """A map from abbreviations to offsets."""
         known = offsets_in(self.local_zone or self.zone)
-        return f"map {{{', '.join(f'{text(name)}: {text(offset)}' for name, offset in known.items())}}}"
+        entries = ", ".join(f"{text(name)}: {text(offset)}" for name, offset in known.items())
+        return f"map {{{entries}}}"
 
     def doubt(self, spelt: str) -> str:
         """Stops at a date whose day and month could be taken for each other."""
@@ -136,7 +144,8 @@ class Times:
         if value.type == INSTANT:
             return f"epoch_us({value.sql})"
         local = self.local(value)
-        from_local = f"epoch_us({local if self.zone == 'UTC' else f'timezone({text(self.zone)}, {local})'})"
+        instant = local if self.zone == "UTC" else f"timezone({text(self.zone)}, {local})"
+        from_local = f"epoch_us({instant})"
         if value.type.startswith(("DATE", "TIMESTAMP")):
             return from_local
         spelt = as_text(value)

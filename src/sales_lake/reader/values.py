@@ -97,7 +97,8 @@ def as_id(parts: list[Value]) -> Id:
     if len(parts) > 1:
         return Id(f"case {hashed} end", whole)
     is_number = f"cast(try_cast({whole} as bigint) as varchar) = {whole}"
-    return Id(f"case when {is_number} then cast({whole} as bigint) {hashed} end", f"if({is_number}, null, {whole})")
+    number = f"case when {is_number} then cast({whole} as bigint) {hashed} end"
+    return Id(number, f"if({is_number}, null, {whole})")
 
 
 class Numbers(NamedTuple):

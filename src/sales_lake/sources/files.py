@@ -70,7 +70,8 @@ class TooManyFiles(Refusal):
 
 
 def as_file(stored: Stored, root: str) -> File:
-    path = stored.url.rpartition("/")[2] if stored.url == root else stored.url.removeprefix(f"{root}/")
+    folder = root.rpartition("/")[0] if stored.url == root else root
+    path = stored.url.removeprefix(f"{folder}/")
     return File(path, stored.url, stored.size_bytes, stored.modified_us, "data", is_archived=stored.is_archived)
 
 

@@ -51,7 +51,8 @@ def leave_out(what: str, setting: str) -> str:
 
 
 def format_of(paths: dict[Contents, list[str]], setting: str) -> Format:
-    is_text = len(paths["text"]) > len(paths["parquet"]) or bool(paths["text or prose"] and not paths["parquet"])
+    is_mostly_text = len(paths["text"]) > len(paths["parquet"])
+    is_text = is_mostly_text or bool(paths["text or prose"] and not paths["parquet"])
     format: Format = "text" if is_text else "parquet"
     if strays := paths["other data"] + paths["parquet" if is_text else "text"]:
         raise stray(strays, format, setting)
@@ -110,6 +111,7 @@ def wait_out_coarse_times(files: list[File]) -> None:
     """Where times are whole seconds (clouds, some disks), a file rewritten within the second in which it was read
     would look unchanged for ever. Reading after that second has passed rules it out."""
     now = time()
-    seconds = {file.modified_us // 10**6 for file in files if file.modified_us % 10**6 == 0 and file.kind != "ignored"}
+    times_us = (file.modified_us for file in files if file.kind != "ignored")
+    seconds = {time_us // 10**6 for time_us in times_us if time_us % 10**6 == 0}
     if recent := [second for second in seconds if abs(second - now) <= 1]:
         sleep(max(recent) + 1.1 - now)

@@ -32,11 +32,13 @@ def position_deletes(io: FileIO, entries: list[ManifestEntry]) -> dict[str, Dele
             for path, positions in by_path.items():
                 if path in ages and ages[path] <= sequence_of(entry):
                     chunks[path] += positions.cast(pa.int64()).chunks
-    distinct = {path: pc.unique(pa.chunked_array(each, pa.int64())).sort() for path, each in chunks.items()}
-    return {
-        path: Deletes(digest(each.buffers()[1][: 8 * len(each)].to_pybytes()), each.to_pylist)
-        for path, each in distinct.items()
-    }
+    return {path: deletes_of(each) for path, each in chunks.items()}
+
+
+def deletes_of(chunks: list[pa.Array]) -> Deletes:
+    positions = pc.unique(pa.chunked_array(chunks, pa.int64())).sort()
+    raw_bytes = positions.buffers()[1][: 8 * len(positions)].to_pybytes()
+    return Deletes(digest(raw_bytes), positions.to_pylist)
 
 
 def refuse_equality_deletes(entries: list[ManifestEntry], url: str) -> None:

@@ -30,7 +30,8 @@ def catalog_store(scheme: str | None, properties: Mapping[str, str]) -> Store | 
 
 def azure_settings(properties: Mapping[str, str]) -> dict[str, str]:
     """A token that a catalog hands out is named after its account's host, as in adls.sas-token.<account>.dfs..."""
-    return {".".join(name.split(".")[1:3]): value for name, value in properties.items() if name.startswith("adls.")}
+    own = (name for name in properties if name.startswith("adls."))
+    return {".".join(name.split(".")[1:3]): properties[name] for name in own}
 
 
 def in_role(client: S3FileSystem, role: str, session_name: str) -> S3FileSystem:

@@ -114,7 +114,8 @@ def stream_entries(text: bytes) -> list[list[str]]:
     version, *lines = text.splitlines()
     if version != b"v1":
         raise ValueError(version)
-    return [unquote(entry["path"]).split("/") for entry in map(json.loads, lines) if entry.get("action") != "delete"]
+    added = (entry for entry in map(json.loads, lines) if entry.get("action") != "delete")
+    return [unquote(entry["path"]).split("/") for entry in added]
 
 
 def left_by_databricks(storage: Storage, markers: dict[str, list[File]], paths: list[str]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 
 from obstore.exceptions import BaseError
 from obstore.store import GCSStore
@@ -24,8 +25,10 @@ class GoogleStore:
         with as_store_errors():
             bucket = self.bucket(address.bucket)
             pages = [bucket.list_with_delimiter(folder)["objects"]] if is_shallow else bucket.list(folder)
-            for each in (each for page in pages for each in page if each["path"].startswith(address.key)):
-                yield Stored(f"{address.bucket_url}/{each['path']}", each["size"], each["last_modified"], each["e_tag"])
+            for each in chain.from_iterable(pages):
+                url = f"{address.bucket_url}/{each['path']}"
+                if url.startswith(start):
+                    yield Stored(url, each["size"], each["last_modified"], each["e_tag"])
 
     def read(self, stored: Stored, start: int, end: int) -> bytes:
         address = address_of(stored.url)

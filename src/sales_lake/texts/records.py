@@ -36,7 +36,8 @@ class Splitter:
                 record, end = self.quoted_record(text, position, number)
                 number += len(LINE_END.findall(text, position, end))
             else:
-                cells = ["" if cell in self.nulls else cell for cell in map(str.strip, line[1].split(self.delimiter))]
+                stripped = map(str.strip, line[1].split(self.delimiter))
+                cells = ["" if cell in self.nulls else cell for cell in stripped]
                 record = Record(number, cells, line[2])
                 end = line.end()
                 number += 1

@@ -99,7 +99,8 @@ def is_note(record: Record, previous: list[str], width: int, is_apart: bool) -> 
 
 
 def differs(cells: list[str], others: list[str]) -> bool:
-    return any(kind_of(one) != kind_of(other) for one, other in zip(cells, others, strict=False) if one and other)
+    pairs = zip(cells, others, strict=False)
+    return any(kind_of(one) != kind_of(other) for one, other in pairs if one and other)
 
 
 def kind_of(cell: str) -> str:

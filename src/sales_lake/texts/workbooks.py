@@ -111,7 +111,8 @@ def exact(cell: str, number: float | None) -> str:
 
 def with_rounding_shown(cells: list[str]) -> list[str]:
     """Long numbers that have all lost their last digits are written as Excel shows them, and pass for no id."""
-    shown = {cell: f"{float(cell):.14E}" for cell in cells if len(cell) > 15 and LONG_NUMBER.fullmatch(cell)}
+    long_numbers = (cell for cell in cells if len(cell) > 15 and LONG_NUMBER.fullmatch(cell))
+    shown = {cell: f"{float(cell):.14E}" for cell in long_numbers}
     if not shown or any(f"{float(short):.0f}" != cell for cell, short in shown.items()):
         return cells
     return [shown.get(cell, cell) for cell in cells]

@@ -125,7 +125,8 @@ class Cluster:
 def cause_of(error: Exception) -> str:
     """The last error that a trace from Java or Python names."""
     causes = re.findall(r"(?m)^(?:: |Caused by: )?[\w.]+(?:Exception|Error): (.+)", str(error))
-    return str((causes or str(error).splitlines() or [repr(error)])[-1]).strip().rstrip(".")[:400]
+    lines = causes or str(error).splitlines() or [repr(error)]
+    return str(lines[-1]).strip().rstrip(".")[:400]
 
 
 def on_worker(function: str, *shared: object) -> Callable[[Any], Any]:

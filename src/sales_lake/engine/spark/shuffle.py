@@ -47,7 +47,8 @@ class Shuffle:
         split, combine = on_worker("split", job, tasks), on_worker("combine", job, query, table, folder)
         results = cluster.shuffle(split, len(tasks), combine, buckets)
         self.warehouse.confirm(folder, results)
-        items = (f"cast({name(column)} as {type}) as {name(column)}" for column, type in session.types(sql).items())
+        types = session.types(sql)
+        items = (f"cast({name(column)} as {type}) as {name(column)}" for column, type in types.items())
         return f"select {', '.join(items)} from {read_parquet(results)}"
 
     def any_in(self, query: str, wanted: str) -> bool:

@@ -53,7 +53,8 @@ def is_product(star: Star, total: Column, quantity: Column, price: Column) -> bo
         if given is not None and count is not None and each is not None:
             gross = count * each
             off = abs(off or Decimal())
-            if all(abs(given - way) > CENT for way in (gross, gross - off, gross * (1 - off), gross * (1 - off / 100))):
+            ways = (gross, gross - off, gross * (1 - off), gross * (1 - off / 100))
+            if all(abs(given - way) > CENT for way in ways):
                 return False
     return True
 

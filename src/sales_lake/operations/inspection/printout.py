@@ -34,7 +34,8 @@ def inspect(source: str, csv: str | None = None) -> str:
     comments += [f"Left out: {place}. {reason}" for place, reason in sorted((sampler.left_out | unused).items())]
     comments += ["", "For dbt_project.yml. CHECK marks what the sample could not prove."]
     variables = {f"sales_{key}": value for key, value in settings.items()}
-    return "\n".join([*(line and f"# {one_line(line)}" for line in comments), *as_yaml({"vars": variables})])
+    header = [line and f"# {one_line(line)}" for line in comments]
+    return "\n".join([*header, *as_yaml({"vars": variables})])
 
 
 def described(table: Table) -> Iterator[str]:
@@ -58,7 +59,8 @@ def as_yaml(settings: dict[str, Any], indent: str = "") -> Iterator[str]:
             value = yaml.safe_dump(
                 [item.value], default_flow_style=True, width=math.inf, sort_keys=False, allow_unicode=True
             )
-            yield f"{indent}{key}: {value.strip()[1:-1]}" + (item.doubt and f"  # CHECK: {one_line(item.doubt)}")
+            check = item.doubt and f"  # CHECK: {one_line(item.doubt)}"
+            yield f"{indent}{key}: {value.strip()[1:-1]}{check}"
         else:
             yield f"{indent}{key}:"
             yield from as_yaml(item, f"{indent}  ")

@@ -68,7 +68,8 @@ def names_of_match(table: Table, key: str) -> list[str]:
     if plain(key) != "id":
         return [plain(key)] if KEY.search(plain(key)) else []
     name = plain(table.name).removeprefix("dim")
-    return [f"{singular}id" for singular in (name, name.removesuffix("s"), re.sub("ies$", "y", name), name[:-2])]
+    singulars = (name, name.removesuffix("s"), re.sub("ies$", "y", name), name[:-2])
+    return [f"{singular}id" for singular in singulars]
 
 
 def is_of_returns(table: Table) -> bool:
@@ -76,7 +77,8 @@ def is_of_returns(table: Table) -> bool:
 
 
 def is_of_rates(table: Table) -> bool:
-    return bool(table.find("rate") and table.find("from")) or bool(table.find("order_date") and currencies_in(table))
+    is_long = bool(table.find("rate") and table.find("from"))
+    return is_long or bool(table.find("order_date") and currencies_in(table))
 
 
 def currencies_in(table: Table) -> list[str]:

@@ -35,7 +35,8 @@ def keys_of(rows: pa.Table) -> list[str]:
 
 def is_keyed(connection: duckdb.DuckDBPyConnection, rows: pa.Table) -> bool:
     keys = ", ".join(["1", *map(quoted, keys_of(rows))])
-    return bool(connection.from_arrow(rows).project(keys).distinct().count("*").fetchall() == [(len(rows),)])
+    distinct = connection.from_arrow(rows).project(keys).distinct()
+    return bool(distinct.count("*").fetchall() == [(len(rows),)])
 
 
 def side_by_side(keys: list[str], figures: list[pa.Field]) -> str:
@@ -43,7 +44,8 @@ def side_by_side(keys: list[str], figures: list[pa.Field]) -> str:
     for field in figures:
         total = f"{'max' if pa.types.is_boolean(field.type) else 'sum'}({quoted(field.name)})"
         old, new = (f"{total} filter (_side = '{side}')" for side in ("old", "new"))
-        columns += [f"{old} as {quoted('old_' + field.name)}", f"{new} as {quoted('new_' + field.name)}"]
+        columns.append(f"{old} as {quoted('old_' + field.name)}")
+        columns.append(f"{new} as {quoted('new_' + field.name)}")
         tests.append(f"{old} is distinct from {new}")
     return f"""
         select {", ".join(columns)}
@@ -56,7 +58,9 @@ def side_by_side(keys: list[str], figures: list[pa.Field]) -> str:
 
 def whole_rows(columns: list[str]) -> str:
     """For a mart whose dates and texts do not tell its rows apart."""
-    old, new = (f"select {', '.join(map(quoted, columns))} from {side}_rows" for side in ("old", "new"))
+    listed = ", ".join(map(quoted, columns))
+    old = f"select {listed} from old_rows"
+    new = f"select {listed} from new_rows"
     return f"""
         select *, 'old' as only_in from ({old} except all {new})
         union all
