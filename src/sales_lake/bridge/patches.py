@@ -20,7 +20,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-TESTED_RELEASES = {"dbt-core": ("1.12.",), "dbt-common": ("1.39.",)}
+TESTED_RELEASES = {"dbt-core": ("1.12.",), "dbt-common": ("1.39.",), "parsedatetime": ("2.",)}
 QUERY_START = re.compile(
     r"(?:\s|--[^\n]*|/\*.*?\*/)*+(?:(with\s+recursive|with)\b|(?=select\b))", re.DOTALL | re.IGNORECASE
 )
@@ -34,6 +34,8 @@ def is_tested(package: str) -> bool:
 def cut_overhead() -> None:
     if is_tested("dbt-core"):
         patch_core()
+    if is_tested("parsedatetime"):
+        share_calendar_words()
     if is_tested("dbt-common"):
         from dbt.flags import get_flags
 
@@ -58,6 +60,14 @@ def patch_common() -> None:
     find_secrets_once()
     label_flags_without_the_stack()
     construct_events_directly()
+
+
+@cache
+def share_calendar_words() -> None:
+    """dbt would build the same patterns for the names of days and months four times for each model and test."""
+    import parsedatetime
+
+    parsedatetime.Constants = cache(parsedatetime.Constants)
 
 
 def find_secrets_once() -> None:
