@@ -59,7 +59,8 @@ def iceberg_sources(connection: duckdb.DuckDBPyConnection, state: str) -> list[s
     """Among the last build's settings."""
     found = connection.execute(f"""
         select distinct leaves.value ->> '$'
-        from (select arg_max(settings, started_at) as settings from {name(state)}.builds), json_tree(settings) as leaves
-        where leaves.key = 'source' and starts_with(leaves.value ->> '$', 'iceberg://')
+        from (select arg_max(settings, started_at) as settings from {name(state)}.builds),
+            json_tree(settings) as leaves
+        where leaves.key in ('source', 'sales_source') and starts_with(leaves.value ->> '$', 'iceberg://')
     """)
     return [url for (url,) in found.fetchall()]

@@ -70,7 +70,7 @@ def test_a_later_dbt_core_is_kept_without_its_parser(tmp_path, artifacts):
 @pytest.mark.slow
 def test_plain_pip_installs_a_wheel_and_a_git_url(tmp_path, artifacts):
     run("uv", "build", "--out-dir", tmp_path / "dist", cwd=REPOSITORY)
-    run("uv", "venv", "--seed", "--python", "3.15", "venv", cwd=tmp_path)
+    run("uv", "venv", "--seed", "--python", sys.executable, "venv", cwd=tmp_path)
     pip = (tmp_path / "venv/bin/pip", "install", "--quiet", "--no-compile")
     run(*pip, *(tmp_path / "dist").glob("*.whl"), cwd=tmp_path, PYTHONPATH="")
     assert dbt_version(tmp_path / "venv") == "1.12.0"

@@ -108,8 +108,8 @@ def in_one_statement(session: Session, queries: Mapping[str, str]) -> str:
     top = session.parse("with start as (select 1) select 1")
     ctes_of(top).extend(shared.values())
     beside = "".join(f", insert_{number} as ({each})" for number, each in enumerate(inserts[1:]))
-    ctes = session.unparse(top).removesuffix("SELECT 1")
-    return f"{ctes}{beside} {inserts[0]}"
+    with_clause = session.unparse(top).removesuffix("SELECT 1")
+    return f"{with_clause}{beside} {inserts[0]}"
 
 
 def ctes_of(tree: Node) -> list[Node]:
