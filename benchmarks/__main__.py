@@ -81,7 +81,8 @@ def main() -> None:
     parser.add_argument("--spark", action="store_true", help="include Spark in compare")
     parser.add_argument("--work", type=Path, default=HERE / "work", help="where lakes are kept between runs")
     options = parser.parse_args()
-    work, rows = options.work.absolute(), options.rows or 20_000_000
+    work = options.work.absolute()
+    rows = options.rows or 20_000_000
     if options.suite == "goals":
         measure_goals(work, options.rows or 10**9, options.group or list(GROUPS))
     elif options.suite == "formats":

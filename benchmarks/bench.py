@@ -36,7 +36,9 @@ def typical(run: Callable[[], Measure]) -> Measure:
 
 class Bench:
     def __init__(self, work: Path, shape_name: str, rows: int, repeat: bool = True) -> None:
-        self.shape, self.rows, self.title = SHAPES[shape_name], rows, f"{shape_name}, {rows:,} rows"
+        self.shape = SHAPES[shape_name]
+        self.rows = rows
+        self.title = f"{shape_name}, {rows:,} rows"
         self.lake = make_lake(work, shape_name, rows)
         self.folder = work / "run"
         self.folder.mkdir(exist_ok=True)

@@ -32,7 +32,8 @@ def as_iceberg(lake: Path, folder: Path) -> dict[str, str]:
     properties = {"type": "sql", "uri": f"sqlite:///{folder}/catalog.db", "warehouse": folder.as_uri()}
     if not folder.exists():
         os.makedirs(folder)
-        files, catalog = sorted(map(str, lake.glob("*/*.parquet"))), load_catalog("bench", **properties)
+        files = sorted(map(str, lake.glob("*/*.parquet")))
+        catalog = load_catalog("bench", **properties)
         catalog.create_namespace("shop")
         catalog.create_table("shop.sales", pq.read_schema(files[0])).add_files(files)
     variables = {f"PYICEBERG_CATALOG__BENCH__{name.upper()}": value for name, value in properties.items()}

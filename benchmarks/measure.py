@@ -29,7 +29,8 @@ def peak_kilobytes(pid: int) -> int:
 
 
 def measure(command: list[str], folder: Path, environment: dict[str, str]) -> Measure:
-    peaks, is_over = [0], threading.Event()
+    peaks = [0]
+    is_over = threading.Event()
     with (folder / "output.log").open("w") as log:
         start = time.perf_counter()
         process = subprocess.Popen(command, cwd=folder, env=os.environ | environment, stdout=log, stderr=log)

@@ -13,7 +13,8 @@ ENVIRONMENT_ONLY = ("database", "lock_wait", "lake_is_stateless", "lake_preview"
 # What the ci target leaves aside: always, and unless it has a lake of the user's own to build.
 REAL_PLACES = ("source", "export", "iceberg_catalog", "freeze_before", "max_days_late")
 LAKE_MAPPING = (*(key for key in SHAPING if key != "timezone"), "levels", "as_of", "targets", "product")
-DEMO_COLUMNS, DEMO_DIMENSIONS = ("quantity", "cost", "customer_id"), ("product", "channel")
+DEMO_COLUMNS = ("quantity", "cost", "customer_id")
+DEMO_DIMENSIONS = ("product", "channel")
 # Its source stands for a file in the demo lake, whose place depends on the target.
 DEMO_TARGETS = Targets(source="demo", level="category")
 
@@ -173,7 +174,8 @@ def edits(first: str, second: str) -> int:
     """Levenshtein's distance."""
     row = list(range(len(second) + 1))
     for index, letter in enumerate(first, 1):
-        previous, row = row, [index]
+        previous = row
+        row = [index]
         for position, other in enumerate(second):
             inserted = row[-1] + 1
             deleted = previous[position + 1] + 1

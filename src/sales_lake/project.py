@@ -41,7 +41,8 @@ def target_folder() -> Path:
 
 def database_and_state() -> tuple[str, str]:
     """The file and the schema."""
-    pointer, project = target_folder() / POINTER, Path(dbt_variable("PROJECT_DIR") or current_project())
+    pointer = target_folder() / POINTER
+    project = Path(dbt_variable("PROJECT_DIR") or current_project())
     found = json.loads(pointer.read_bytes()) if pointer.exists() and not is_own_project(project) else {}
     return os.environ.get("SALES_DATABASE") or found.get("database", "sales.duckdb"), found.get("state", "main_state")
 

@@ -94,7 +94,8 @@ def published() -> Iterator[History]:
     with needs_extra("iceberg"):
         from sales_lake.publish.iceberg.catalog import open_catalog
         from sales_lake.publish.iceberg.history import History
-    settings, (database, _) = {}, database_and_state()
+    settings = {}
+    (database, _) = database_and_state()
     if not os.environ.get("SALES_ICEBERG_CATALOG") and Path(database).exists():
         with read_database() as connection:
             settings = last_settings(connection)

@@ -54,7 +54,9 @@ def as_list(value: object) -> object:
     """`a, f(b, c)` and `(a, f(b, c))` both give two items."""
     if isinstance(value, list | tuple | dict):
         return value
-    parts, depth, groups = [""], 0, 0
+    parts = [""]
+    depth = 0
+    groups = 0
     for token in re.findall(r"""'[^']*'|"[^"]*"|(?s:.)""", str(value).strip()):
         groups += depth == 0
         depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
@@ -119,7 +121,9 @@ PLACE = "a local path, s3://bucket/prefix, az://container/prefix or abfss://cont
 SOURCE = "a local path, a URL with s3://, az://, abfss:// or gs://, or iceberg://catalog/namespace.table"
 ZONE = "an IANA zone such as Europe/Berlin"
 EXPRESSIONS = "a mapping of names to SQL expressions"
-SIZE, NAME, DAYS = "a size such as 512MB or 4GB", "a name made of letters, digits, _ and -", "a whole number of days"
+SIZE = "a size such as 512MB or 4GB"
+NAME = "a name made of letters, digits, _ and -"
+DAYS = "a whole number of days"
 
 
 class Frozen(BaseModel):
@@ -339,7 +343,8 @@ class Settings(Frozen):
             if self.source:
                 raise Refusal(f"Give sales_source or sales_sources. To keep its history, list it as {ONLY_SOURCE}.")
             return self  # The other rules are for each source, which is checked as SourceSettings.
-        columns, is_feed = self.columns, self.is_change_feed
+        columns = self.columns
+        is_feed = self.is_change_feed
         rules = {
             'sales_columns needs sales_row_is: "order" if each row is a whole order, "line" if an order can have '
             "several rows.": columns and not self.row_is,

@@ -28,7 +28,9 @@ from sales_lake.sql import Session, text
 
 class Context:
     def __init__(self, run: Run, cursor: duckdb.DuckDBPyConnection, jinja: Mapping[str, Any]) -> None:
-        self.run, self.session, self.jinja = run, Session(cursor), jinja
+        self.run = run
+        self.session = Session(cursor)
+        self.jinja = jinja
         self.target: Mapping[str, Any] = jinja["target"]
         self.is_package: bool = run.config.project_name != "sales_lake"
         self.state = State(self.session, f"{self.target['schema']}_state")

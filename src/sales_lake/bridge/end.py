@@ -27,7 +27,9 @@ TOLD_CHANGES = Mark("frozen changes", str)
 
 
 def end_build(context: Context, results: list[Any]) -> None:
-    session, state, run = context.session, context.state, context.run
+    session = context.session
+    state = context.state
+    run = context.run
     spark.finish(context)
     failures = [result for result in results if result.status in ("error", "fail", "skipped")]
     tests = [result.status for result in results if result.node.resource_type in ("test", "unit_test")]
@@ -71,7 +73,8 @@ def counted_rows(context: Context) -> str:
 
 
 def read_now(context: Context) -> str:
-    model, build = text("model.sales_lake.int_file_summaries"), text(context.run.build_id)
+    model = text("model.sales_lake.int_file_summaries")
+    build = text(context.run.build_id)
     return f"select version_id from {context.state['readings']} where model = {model} and build_id = {build}"
 
 
@@ -97,7 +100,8 @@ def refuse_findings(context: Context) -> None:
 
 
 def warn(context: Context) -> None:
-    session, named = context.session, context.project.named
+    session = context.session
+    named = context.project.named
     for severity, problem, path, reason, is_new in session.rows(f"""
         select severity, problem, path, reason,
             path in (
@@ -203,7 +207,8 @@ def encoding_lines(context: Context) -> list[str]:
 
 
 def summarise(context: Context, files_read: int, rows_read: int, seconds: float, threads: int, memory: str) -> None:
-    settings, named = context.settings, context.project.named
+    settings = context.settings
+    named = context.project.named
     ((data_files, other_files, rows, net, first, last),) = context.session.rows(f"""
         select
             count(distinct version_id) filter (is_listed and kind = 'data'),

@@ -80,7 +80,8 @@ class Engine(Materializations):
         """What has changed, other than files of sales, since days were last reported."""
         if not self.session.kind_of(str(self.state.schema), "marks"):
             return []
-        before, now = REPORTED_SETTINGS.get(self.state), self.settings.shaping()
+        before = REPORTED_SETTINGS.get(self.state)
+        now = self.settings.shaping()
         known = [key for key in now if key in before]
         changed = [key for key in known if (before[key] or None) != (now[key] or None)]
         if (now["sales_freeze_before"] or "") >= (before.get("sales_freeze_before") or ""):

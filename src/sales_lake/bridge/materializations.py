@@ -73,7 +73,8 @@ class Materializations(Context):
 
     def require_stage(self) -> None:
         """Under --select, a model must not mix what one build read with what another accepted."""
-        needed, run = self.model.config.after, self.run
+        needed = self.model.config.after
+        run = self.run
         remedy = f"Run `dbt build`, or select +{self.model.name}."
         if needed == "scans":
             if not run.finished.issuperset(SCANS):
@@ -166,7 +167,8 @@ class Materializations(Context):
 
     def lazy_view(self, sql: str) -> str:
         """It is bound when it is queried, so that making it opens no file. It outlives a renaming of the database."""
-        model, sql = self.model, for_a_view(sql, self.run.database)
+        model = self.model
+        sql = for_a_view(sql, self.run.database)
         kind = self.session.kind_of(model.schema, model.table)
         if kind == "view" and VIEW.get(self.state, model.relation) == digest(sql):
             return "unchanged"

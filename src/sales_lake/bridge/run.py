@@ -15,7 +15,9 @@ from sales_lake.sources import Storage
 
 def model_of(node: Mapping[str, Any], home: str | None = None) -> Model:
     """`home` is the engine's database. A model in another is a plain table to it."""
-    id, database, schema = node["unique_id"], node["database"], node["schema"]
+    id = node["unique_id"]
+    database = node["database"]
+    schema = node["schema"]
     if home and database != home:
         return Model(id, schema, node["alias"], Config(), database)
     config = config_of(id, node["config"]["materialized"], node["config"].get("meta") or {})
@@ -28,7 +30,9 @@ class Run:
     def __init__(self, context: Mapping[str, Any], config: Any, storage: Storage) -> None:
         """`config` is dbt's configuration of the project."""
         self.build_id: str = context["invocation_id"]
-        self.graph, self.config, self.storage = context["graph"], config, storage
+        self.graph = context["graph"]
+        self.config = config
+        self.storage = storage
         self.database: str = context["target"]["database"]
         self.lock = threading.RLock()
         self.settings: Settings | None = None

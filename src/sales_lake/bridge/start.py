@@ -37,7 +37,9 @@ OWN_READERS = ("model.sales_lake.int_batch_rows", "model.sales_lake.stg_orders")
 
 
 def start_build(context: Context) -> None:
-    arguments, session, state = context.jinja["invocation_args_dict"], context.session, context.state
+    arguments = context.jinja["invocation_args_dict"]
+    session = context.session
+    state = context.state
     if arguments.get("empty") or arguments.get("sample"):
         raise Refusal(
             "--empty and --sample would look like a lake that lost its rows. For a quick trial use `dbt build "
@@ -114,7 +116,9 @@ def check_places(context: Context, holds_real_data: bool) -> None:
 
 
 def record_start(context: Context) -> None:
-    session, state, run = context.session, context.state, context.run
+    session = context.session
+    state = context.state
+    run = context.run
     session.run(f"update {state['builds']} set status = 'interrupted' where status = 'running'")
     session.run(
         f"""
@@ -179,7 +183,8 @@ def load_missing_seeds(context: Context) -> None:
 
 
 def this_build(context: Context) -> Build:
-    builds, settings = context.state["builds"], context.settings
+    builds = context.state["builds"]
+    settings = context.settings
     return Build(
         id=context.run.build_id,
         source=context.source_name,

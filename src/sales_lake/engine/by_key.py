@@ -9,7 +9,8 @@ from sales_lake.engine.marks import Mark
 from sales_lake.sql import digest, text
 
 CHANGED_KEYS = re.compile(r"/\* changed keys of (\S+) \*/ true")
-KEYS_AT_ONCE, MOST_RANGES = 4_000_000, 32
+KEYS_AT_ONCE = 4_000_000
+MOST_RANGES = 32
 # By model: the logic that its table was made by.
 RANKED = Mark("ranked", str)
 
@@ -19,8 +20,12 @@ class Ranking:
 
     def __init__(self, project: Project, model: Model, sql: str, files: str) -> None:
         """`files` is a query for the readings of meta.rows that count."""
-        self.project, self.model, self.sql, self.files = project, model, sql, files
-        self.state, self.session = project.state, project.state.session
+        self.project = project
+        self.model = model
+        self.sql = sql
+        self.files = files
+        self.state = project.state
+        self.session = project.state.session
         self.config = model.config_as(ByKey)
         self.key = self.config.key
         self.rows = project.named(self.config.rows).relation
@@ -30,7 +35,10 @@ class Ranking:
 
         `compute` may run the whole query elsewhere, and then takes any large change too.
         """
-        session, model, project, key = self.session, self.model, self.project, self.key
+        session = self.session
+        model = self.model
+        project = self.project
+        key = self.key
         analysis = project.analyse(model, self.sql)
         logic = digest(analysis.code, [project.contents(read) for read in project.inputs(model, analysis)])
         seen = f"{self.state['seen']} where step = {text(model.id)}"
@@ -69,7 +77,9 @@ class Ranking:
 
     def find_repeated_keys(self) -> None:
         """Counting a range of keys at a time takes less time, and far less memory, than all at once."""
-        session, key, across = self.session, self.key, self.config.across
+        session = self.session
+        key = self.key
+        across = self.config.across
         session.run("create or replace temp table changed_keys (key bigint)")
         if not session.value("select count(*) from ranked_files where is_wanted"):
             return

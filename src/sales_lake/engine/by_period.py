@@ -93,7 +93,8 @@ class Merge:
         """`columns` declares the table where it has a contract. `compute` may run a query elsewhere."""
         if not self.has_work:
             return "unchanged"
-        relation, run = self.model.relation, self.session.run
+        relation = self.model.relation
+        run = self.session.run
         self.record = f"{self.state['periods']} where relation = {text(relation)}"
         if relation in self.reads:
             run(f"create or replace temp table next_rows as {self.sql}\n")
@@ -113,7 +114,8 @@ class Merge:
         return outcome
 
     def replace_all(self, compute: Compute | None) -> str:
-        relation, run = self.model.relation, self.session.run
+        relation = self.model.relation
+        run = self.session.run
         sql = (compute and compute(self.sql, "true")) or self.sql
         run(f"truncate {relation}; insert into {relation} by name from ({sql}\n); delete from {self.record}")
         run(
@@ -124,7 +126,9 @@ class Merge:
 
     def replace_periods(self, compute: Compute | None) -> str:
         """Raises Unproved before it changes anything."""
-        relation, run, grain = self.model.relation, self.session.run, str(self.grain)
+        relation = self.model.relation
+        run = self.session.run
+        grain = str(self.grain)
         periodic = self.periodic_inputs()
         query = None if self.is_through_gate or self.looks_back else self.proved(periodic)
         wanted = self.wanted(periodic)

@@ -196,7 +196,8 @@ class Lake:
 
     def zone_check(self, reader: Reader) -> str:
         """A view runs in the zone of whoever queries it, and a user's expression over an instant may depend on that."""
-        zone, groups = self.settings.timezone, self.mapping.expressions.values()
+        zone = self.settings.timezone
+        groups = self.mapping.expressions.values()
         uses = [use for group in groups for each in group if not each.is_bare for use in each.uses]
         types = {(reader.looked_up.get(use) or reader.columns.raw(use.path)).type for use in uses}
         if not types & {INSTANT, NANO_INSTANT}:

@@ -13,7 +13,9 @@ from sales_lake.sources import File, Listing, Storage, TooManyFiles
 from sales_lake.sources.folders import no_data_files
 from sales_lake.sql import digest, text, values
 
-MAX_FILES, FILES_THAT_ALWAYS_FIT, BYTES_PER_FILE = 1_000_000, 200_000, 2500
+MAX_FILES = 1_000_000
+FILES_THAT_ALWAYS_FIT = 200_000
+BYTES_PER_FILE = 2500
 # The tables that say more of a file, for as long as it is listed.
 OF_VERSIONS = ("surveys", "tidied", "deleted_rows", "download_keys", "overlapped")
 LISTED = {"path": "VARCHAR", "location": "VARCHAR", "size_bytes": "BIGINT", "modified_us": "BIGINT", "kind": "VARCHAR"}
@@ -49,7 +51,9 @@ def describe_again(state: State, condition: str) -> None:
 
 class Listings:
     def __init__(self, state: State, storage: Storage) -> None:
-        self.state, self.session, self.storage = state, state.session, storage
+        self.state = state
+        self.session = state.session
+        self.storage = storage
 
     def look_at(self, dataset: Dataset) -> Listing:
         """A listing is held outside DuckDB's memory limit and cannot spill, so one too large is refused."""

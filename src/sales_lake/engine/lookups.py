@@ -156,7 +156,8 @@ class StoredLookup:
 
     def choose_winners(self, among: str) -> None:
         """As in a feed of sales: the highest version, each file's last row, then a delete, then the later path."""
-        session, files = self.session, self.state["files"]
+        session = self.session
+        files = self.state["files"]
         key = "coalesce(replace(key_text, chr(31), ', '), key_number::varchar)"
         if self.rows.is_feed:
             sql = f"select {key}, path from {self.table} join {files} using (version_id) where version is null limit 1"

@@ -24,7 +24,8 @@ SUMS_OF_2 = ("gross_amount", "discount_amount", "discount_rate", "signed_units",
 
 
 def open_state(state: State) -> None:
-    session, schema = state.session, state.schema or ""
+    session = state.session
+    schema = state.schema or ""
     with session.transaction():
         if not session.kind_of(schema, "format"):
             session.run(f"create schema if not exists {name(schema)}")
@@ -43,14 +44,16 @@ def open_state(state: State) -> None:
 
 def from_format_1(state: State) -> None:
     """What the gate accepted becomes readings of no current logic, which stay for as long as their days are frozen."""
-    session, schema = state.session, state.schema or ""
+    session = state.session
+    schema = state.schema or ""
     marts = schema.removesuffix("_state")
 
     def widen(schema: str, table: str, added: dict[str, str], without: str = "") -> bool:
         """Adds columns. A table that was altered could not be updated in the same transaction, so it is made anew."""
         if not session.kind_of(schema, table):
             return False
-        relation, items = f"{name(schema)}.{table}", "".join(f", {sql} as {column}" for column, sql in added.items())
+        relation = f"{name(schema)}.{table}"
+        items = "".join(f", {sql} as {column}" for column, sql in added.items())
         session.run(f"create or replace table {relation} as select * {without} {items} from {relation}")
         return True
 

@@ -12,7 +12,9 @@ class SpillMeter:
     """DuckDB reports only what is on disk at the moment, so a thread keeps asking."""
 
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
-        self.connection, self.peak_bytes, self.is_over = connection, 0, threading.Event()
+        self.connection = connection
+        self.peak_bytes = 0
+        self.is_over = threading.Event()
         self.thread = threading.Thread(target=self.watch, daemon=True)
 
     def __enter__(self) -> Self:

@@ -68,7 +68,8 @@ def version_id(dataset: str, deletes: str = "null") -> str:
 
 class State:
     def __init__(self, session: Session, schema: str | None) -> None:
-        self.session, self.schema = session, schema
+        self.session = session
+        self.schema = schema
         self.prefix, self.temp = (f"{name(schema)}.", "") if schema else ("temp.main.sales_lake_", "temp")
 
     def __getitem__(self, table: str) -> str:

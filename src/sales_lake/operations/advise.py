@@ -16,11 +16,15 @@ from sales_lake.operations.plain_rules import plain_daily_sales
 from sales_lake.reader.batches import by_shape
 from sales_lake.sources import File
 
-SAMPLE_FILES, SAMPLE_BYTES, SAMPLE_ROWS = 400, 150 * 10**6, 15 * 10**6
+SAMPLE_FILES = 400
+SAMPLE_BYTES = 150 * 10**6
+SAMPLE_ROWS = 15 * 10**6
 # What a build costs beyond its scan: dbt itself, and each cell's way through the marts, in thread-seconds.
-DBT_SECONDS, CELL_SECONDS = 3.5, 8e-6
+DBT_SECONDS = 3.5
+CELL_SECONDS = 8e-6
 # The share of the ideal speed-up that more cores give, and the largest machine that is easy to rent.
-EFFICIENCY, MOST_CORES = 0.7, 128
+EFFICIENCY = 0.7
+MOST_CORES = 128
 
 
 class Estimate(NamedTuple):
@@ -96,7 +100,8 @@ def from_sample(lake: Lake, threads: int) -> Estimate:
 
 
 def sample_of(files: list[File]) -> list[File]:
-    sample, size = [], 0
+    sample = []
+    size = 0
     for file in Random(0).sample(files, min(len(files), SAMPLE_FILES)):
         if size < SAMPLE_BYTES:
             sample.append(file)

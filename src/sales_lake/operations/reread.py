@@ -16,7 +16,8 @@ from sales_lake.sales_sources import naming_source
 
 def reread(state: State, gate: str, first_day: date, last_day: date, build_id: str) -> int:
     """Their footers are read again too, and are no longer trusted. The lookups and the rates are read again whole."""
-    days, files = f"between date '{first_day}' and date '{last_day}'", state["files"]
+    days = f"between date '{first_day}' and date '{last_day}'"
+    files = state["files"]
     versions = f"""
         select version_id from {gate} where is_listed and (day {days} or outcome = 'rejected' and day is null)
         union

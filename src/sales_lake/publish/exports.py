@@ -64,7 +64,9 @@ def write_exports(
 
 class Exports:
     def __init__(self, connection: duckdb.DuckDBPyConnection, location: str, build: Build, store: Store | None) -> None:
-        self.connection, self.location, self.build = connection, location.rstrip("/"), build
+        self.connection = connection
+        self.location = location.rstrip("/")
+        self.build = build
         self.folder: Folder = StoreFolder(self.location, store) if store else LocalFolder(location)
 
     def look(self) -> Contents:

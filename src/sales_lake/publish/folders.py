@@ -46,7 +46,8 @@ class LocalFolder:
     def staging(self) -> Iterator[Path]:
         """Inside the folder, since only a rename within one disk is atomic. The lock makes writers take turns."""
         self.path.mkdir(parents=True, exist_ok=True)
-        staged, handle = self.path / ".sales_lake_staging", os.open(self.path, os.O_RDONLY)
+        staged = self.path / ".sales_lake_staging"
+        handle = os.open(self.path, os.O_RDONLY)
         try:
             with suppress(OSError):  # Some network disks have no locks. The etags are still compared.
                 fcntl.flock(handle, fcntl.LOCK_EX)

@@ -143,7 +143,8 @@ def in_batches(files: Iterable[PlannedFile], max_bytes: int = BATCH_BYTES) -> It
             size += file.size_bytes
             if size >= max_bytes or len(part) == BATCH_FILES or file is whole.files[-1]:
                 yield Batch(tuple(part))
-                part, size = [], 0
+                part = []
+                size = 0
 
 
 def in_parts(batch: Batch, alone_from: int, most_rows: int) -> Iterator[Batch]:

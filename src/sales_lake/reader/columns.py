@@ -54,7 +54,10 @@ class Dialect:
 
 class Columns:
     def __init__(self, session: Session, batch: Batch, dialect: Dialect) -> None:
-        self.session, self.batch, self.dialect, self.shape = session, batch, dialect, batch.shape
+        self.session = session
+        self.batch = batch
+        self.dialect = dialect
+        self.shape = batch.shape
         self.key_types = dict(self.shape.key_types)
         self.found = [column.name for column in self.shape.columns if column.name] + list(self.key_types)
         self.names = [each.lower() for each in self.found]
@@ -156,7 +159,8 @@ class Columns:
 
     def require(self, wanted: Mapping[str, str], may_lack: Iterable[str] = ()) -> None:
         """`wanted` gives the setting that uses each column."""
-        path, found = self.batch.files[0].path if self.batch.files else "", ", ".join(self.found)
+        path = self.batch.files[0].path if self.batch.files else ""
+        found = ", ".join(self.found)
         own = [column.name.lower() for column in self.shape.columns]
         for twice in (each for each in wanted if own.count(each) > 1):
             raise Refusal(

@@ -51,7 +51,8 @@ class Footer(NamedTuple):
         """The first day, the last, and the only one."""
         if not self.first_time or not self.last_time:
             return None, None, None
-        first, last = self.first_time.date(), self.last_time.date()
+        first = self.first_time.date()
+        last = self.last_time.date()
         return first, last, first if first == last and self.has_every_time else None
 
 
@@ -100,7 +101,8 @@ class FooterReader(NamedTuple):
                 moments = [local_time(bound, self.zone) for chunk in times for bound in chunk[:2]]
                 if moments and all(moments):
                     known = sorted(filter(None, moments))
-                    is_date, has_every_time = column.type == "DATE", all(chunk[2] == "0" for chunk in times)
+                    is_date = column.type == "DATE"
+                    has_every_time = all(chunk[2] == "0" for chunk in times)
                     last = known[-1].replace(hour=23, minute=59, second=59) if is_date else known[-1]
                     footer = footer._replace(first_time=known[0], last_time=last, has_every_time=has_every_time)
             elif name == self.id_column and column.type in ("INTEGER", "BIGINT"):

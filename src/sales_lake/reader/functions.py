@@ -49,7 +49,9 @@ def overloads(session: Session, function: str) -> list[Overload]:
 
 def calls_in(session: Session, tree: Node) -> Calls:
     """Follows macros into their bodies."""
-    calls, seen, pending = Calls([], []), set[tuple[str, int]](), [tree]
+    calls = Calls([], [])
+    seen = set[tuple[str, int]]()
+    pending = [tree]
     while pending:
         for function, arguments in sorted(set(functions_of(pending.pop())) - seen):
             seen.add((function, arguments))

@@ -9,7 +9,8 @@ from urllib.parse import unquote
 
 from sales_lake.sources import Key
 
-DATE_KEYS, NUMBER_KEYS = ("order_date", "date", "dt", "ds", "day"), ("year", "month", "day", "hour")
+DATE_KEYS = ("order_date", "date", "dt", "ds", "day")
+NUMBER_KEYS = ("year", "month", "day", "hour")
 # Strict: 24-01-06 and 2024-01-04_old are not dates.
 DATE = re.compile(r"(?:(\d{4})-(\d\d?)-(\d\d?)|(\d{4})(\d\d)(\d\d))(?:[ T]00:00:00(?:\.0+)?)?")
 

@@ -43,7 +43,9 @@ class Reader:
     def __init__(
         self, session: Session, batch: Batch, mapping: Mapping, dialect: Dialect, lookups: dict[str, JoinedLookup]
     ) -> None:
-        self.mapping, self.lookups, self.batch = mapping, lookups, batch
+        self.mapping = mapping
+        self.lookups = lookups
+        self.batch = batch
         self.columns = columns = Columns(session, batch, dialect)
         settings = mapping.settings
         may_lack = ["order_date"] if batch.shape.has_partition_day else []
@@ -62,7 +64,8 @@ class Reader:
     @cached_property
     def parts(self) -> dict[str, list[Value]]:
         """The values of each field's expressions."""
-        expressions, fields = self.mapping.expressions, self.mapping.fields.all
+        expressions = self.mapping.expressions
+        fields = self.mapping.fields.all
         parts = {
             field.name: self.evaluate(expressions[field.name], field.setting)
             for field in fields
@@ -208,7 +211,8 @@ class Reader:
 
     def numbers(self, are_mixed: bool) -> dict[str, Value]:
         """Decimals stay narrow wherever the amount times the discount cannot overflow."""
-        convert, is_rate = self.columns.numbers, not self.mapping.fields.has_discount_amount
+        convert = self.columns.numbers
+        is_rate = not self.mapping.fields.has_discount_amount
         most = 0 if are_mixed else 17
         numbers = {
             field.name: convert.narrow(self.values[field.name], most)
@@ -222,7 +226,8 @@ class Reader:
         return numbers
 
     def converted(self, field: Field, numbers: dict[str, Value], is_mixed: bool) -> dict[str, str]:
-        name, value = field.name, self.values[field.name]
+        name = field.name
+        value = self.values[field.name]
         match field.kind:
             case "time":
                 instant = f"timezone({text(self.columns.dialect.zone)}, {self.columns.times.local(value)})"
@@ -252,7 +257,9 @@ class Reader:
     def lookup_items(self) -> dict[str, str]:
         if not self.lookups:
             return {"unmatched": constant(0, "SMALLINT").sql, "is_waiting": FALSE}
-        mapping, items, waits = self.mapping, {}, ["false"]
+        mapping = self.mapping
+        items = {}
+        waits = ["false"]
         keys = {lookup: self.match(lookup) for lookup in self.lookups}
         misses = Misses(mapping, {lookup: number for lookup, (number, _) in keys.items()})
         for lookup, (number, spelt) in keys.items():

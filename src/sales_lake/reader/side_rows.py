@@ -13,7 +13,8 @@ from sales_lake.sql import Session, text
 class LookupRows:
     def __init__(self, session: Session, name: str, lookup: Lookup, uses: list[Use], texts: list[str]) -> None:
         """`uses` and `texts` are those of the expressions over the sales."""
-        self.title, self.uses = f"the lookup {name}", uses
+        self.title = f"the lookup {name}"
+        self.uses = uses
         self.key = [parse_expression(session, source, f"The lookup {name}", "id") for source in lookup.key]
         self.version, self.is_deleted = (
             parse_expression(session, source, f"The lookup {name}")

@@ -5,6 +5,7 @@ from sales_lake.reader.cells import says_total
 from sales_lake.reader.columns import Columns
 from sales_lake.reader.expressions import parse_expression
 from sales_lake.reader.meanings import meanings_of
+from sales_lake.reader.times import plausible
 from sales_lake.reader.values import TEXTS, Value, as_text
 from sales_lake.settings import Targets
 from sales_lake.sql import Session, text
@@ -50,7 +51,7 @@ class TargetRows:
         if self.takes_months and given.type in TEXTS:
             month = f"try_strptime(trim({as_text(given)}), [{', '.join(map(text, MONTH_FORMATS))}])"
             day = f"if(isfinite({day}), {day}, cast({month} as date))"
-        return f"case when {day} between date '1900-01-01' and date '2999-12-31' then {day} end"
+        return plausible(day)
 
     def require_columns(self, columns: Columns) -> None:
         used = self.meanings.used

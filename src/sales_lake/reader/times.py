@@ -11,13 +11,16 @@ from sales_lake.reader.values import INTEGERS, NULL, Value, as_text, is_blank
 from sales_lake.reader.zones import offsets_in
 from sales_lake.sql import text
 
-INSTANT, NANO_INSTANT = "TIMESTAMP WITH TIME ZONE", "TIMESTAMPTZ_NS"
+INSTANT = "TIMESTAMP WITH TIME ZONE"
+NANO_INSTANT = "TIMESTAMPTZ_NS"
 DAY_OR_MONTH_FIRST = r"^\d\d?[-/.]\d\d?[-/.]\d\d"
 CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 # A day outside these is taken for a mistake.
 FIRST_DAY = date(1900, 1, 1)
 LAST_DAY = date(2199, 12, 31)
-STEP, DAY_US, FEW_DAYS = timedelta(hours=6), 86_400_000_000, 3
+STEP = timedelta(hours=6)
+DAY_US = 86_400_000_000
+FEW_DAYS = 3
 
 
 def plausible(day: str) -> str:
@@ -118,7 +121,8 @@ class Times:
     def day_of_instant(self, instant: Value) -> str:
         """Looking up the zone for every row costs more than the rest of the scan, so likely offsets are added."""
         today = date.today()
-        first, last = self.days[0] or date(today.year - 10, 1, 1), self.days[1] or date(today.year + 1, 1, 1)
+        first = self.days[0] or date(today.year - 10, 1, 1)
+        last = self.days[1] or date(today.year + 1, 1, 1)
         spans = offset_spans(self.zone, max(first, date(1970, 1, 5)), min(last, date(2100, 1, 1)))
         looked_up = f"cast({self.local(instant)} as date)"
         if not spans:
@@ -163,7 +167,8 @@ def plain_days(zone: str, first: date, last: date) -> Iterator[tuple[date, int]]
 @lru_cache(maxsize=64)
 def offset_spans(zone: str, first: date, last: date) -> list[tuple[int, str]]:
     """From when each offset holds, in microseconds and latest first. It is null around a change, and at the end."""
-    start, rules = datetime(first.year, first.month, first.day, tzinfo=UTC) - timedelta(2), ZoneInfo(zone)
+    start = datetime(first.year, first.month, first.day, tzinfo=UTC) - timedelta(2)
+    rules = ZoneInfo(zone)
     moments = [start + STEP * step for step in range(((last - first).days + 5) * 4)]
     offsets = [moment.astimezone(rules).utcoffset() or timedelta() for moment in moments]
     spans: list[tuple[int, str]] = []

@@ -96,10 +96,14 @@ def owners_of(root: str) -> Iterator[tuple[str, str]]:
 def refuse_part_of_table(root: str, peek: Callable[[str], Iterator[File]], setting: str) -> None:
     for parent, name in owners_of(root):
         if name != "data":
-            is_table, kind, source = any(peek(f"{parent}/_delta_log")), "Delta", parent
+            is_table = any(peek(f"{parent}/_delta_log"))
+            kind = "Delta"
+            source = parent
         else:
             names = (file.path for file in islice(peek(f"{parent}/metadata"), 100))
-            is_table, kind, source = any(map(ICEBERG_METADATA.search, names)), "Iceberg", ICEBERG_FORM
+            is_table = any(map(ICEBERG_METADATA.search, names))
+            kind = "Iceberg"
+            source = ICEBERG_FORM
         if is_table:
             raise Refusal(
                 f"{root} is inside the {kind} table {parent}, and keeps replaced files that would count twice. "

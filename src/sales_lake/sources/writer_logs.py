@@ -125,7 +125,8 @@ def left_by_databricks(storage: Storage, markers: dict[str, list[File]], paths: 
     files = [file for folder in in_use & markers.keys() for file in markers[folder]]
     jobs = {(folder, name.rpartition("_")[2]) for folder, name in (split(file.path) for file in files)}
     commits = [file for file in files if split(file.path)[1].startswith("_committed_")]
-    added, removed = set[str](), set[str]()
+    added = set[str]()
+    removed = set[str]()
     for file, (adds, removes) in zip(commits, read_all(storage, commits, commit_entries), strict=True):
         folder = split(file.path)[0]
         added.update(folder + name for name in adds)

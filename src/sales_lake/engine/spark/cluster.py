@@ -30,7 +30,9 @@ DEFAULTS = {"spark.log.level": "OFF", "spark.ui.enabled": "false", "spark.sql.ca
 
 class Cluster:
     def __init__(self, settings: Settings, say: Callable[[str], None]) -> None:
-        self.settings, self.say, self.lock = settings, say, threading.Lock()
+        self.settings = settings
+        self.say = say
+        self.lock = threading.Lock()
         self.started: Any = None
         self.is_own = False
 
@@ -50,7 +52,8 @@ class Cluster:
             from pyspark import SparkConf, SparkContext
         if SparkContext._active_spark_context:
             return SparkContext.getOrCreate()
-        master, memory = self.settings.spark_master, self.settings.spark_memory
+        master = self.settings.spark_master
+        memory = self.settings.spark_memory
         self.say(f"Starting Spark on {master}. It waits for workers with {memory} of memory free.")
         conf = SparkConf().setMaster(master).setAppName("Sales Lake").set("spark.ui.showConsoleProgress", "false")
         conf.set("spark.driver.memory", memory).set("spark.executor.memory", memory)
@@ -85,7 +88,9 @@ class Cluster:
         return max(1, int(self.context.defaultParallelism) // self.threads)
 
     def job(self, session: Session, tables: set[Table]) -> Job:
-        context, zone, memory = self.context, self.settings.timezone, self.settings.spark_memory
+        context = self.context
+        zone = self.settings.timezone
+        memory = self.settings.spark_memory
         file = self.folder / f"snapshot_{uuid.uuid4().hex}.duckdb"
         write_snapshot(session, tables, zone, file)
         with self.explaining():
@@ -95,7 +100,8 @@ class Cluster:
 
     def map(self, function: str, tasks: list[Task], *shared: object) -> list[Any]:
         """The result of one attempt at each task, in order."""
-        call, numbered = on_worker(function, *shared), [pickle.dumps(each) for each in enumerate(tasks)]
+        call = on_worker(function, *shared)
+        numbered = [pickle.dumps(each) for each in enumerate(tasks)]
         with self.explaining():
             return list(self.context.parallelize(numbered, len(tasks)).map(call).collect())
 
@@ -132,7 +138,8 @@ def cause_of(error: Exception) -> str:
 def on_worker(function: str, *shared: object) -> Callable[[Any], Any]:
     """Calls a function of `worker`. Spark sends the closure's own code, so it runs where the package is missing."""
     wanted = {package: version(package) for package in SAME_EVERYWHERE}
-    packed, prefix = pickle.dumps(shared), FAILURE
+    packed = pickle.dumps(shared)
+    prefix = FAILURE
 
     def call(given):  # type: ignore[no-untyped-def]  # Spark would read meaning into annotations.
         import json

@@ -18,7 +18,8 @@ def write_parquet(
     session: Session, storage: Storage, query: str, scratch: Path, location: str, by_day: bool
 ) -> Written:
     """The file is made in `scratch`, where looking into it is cheap, and then moved."""
-    file, types = scratch / "rows.parquet", session.types(query)
+    file = scratch / "rows.parquet"
+    types = session.types(query)
     # DuckDB would write the widest integers as floats.
     items = (
         f"cast({name(column)} as decimal(38, 0)) as {name(column)}" if type.endswith("HUGEINT") else name(column)

@@ -40,8 +40,11 @@ IN_PARTS = Mark("parts", ViewOfParts)
 
 class Parts:
     def __init__(self, warehouse: Warehouse, model: Model) -> None:
-        self.warehouse, self.state, self.session = warehouse, warehouse.state, warehouse.state.session
-        self.model, self.local = model, replace(model, table=f"{model.table}_local")
+        self.warehouse = warehouse
+        self.state = warehouse.state
+        self.session = warehouse.state.session
+        self.model = model
+        self.local = replace(model, table=f"{model.table}_local")
         # One row for each part, reading and day.
         self.table = self.state["parts"]
 
@@ -50,7 +53,8 @@ class Parts:
 
     def create(self) -> None:
         """Puts the view in the place of the model's table, which keeps its rows."""
-        model, local = self.model, self.local
+        model = self.model
+        local = self.local
         with self.session.transaction():
             self.session.run(f"drop table if exists {local.relation}")
             if self.session.kind_of(model.schema, model.table):
@@ -109,7 +113,8 @@ class Parts:
         return "\nunion all by name\n".join(queries)
 
     def write_view(self) -> None:
-        parts, relation = self.holding(), self.model.relation
+        parts = self.holding()
+        relation = self.model.relation
         query = self.query(parts)
         view = ViewOfParts(digest(query), sum(part.row_count for part in parts))
         if IN_PARTS.get(self.state, relation) != view or not self.exist():

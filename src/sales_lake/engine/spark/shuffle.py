@@ -18,13 +18,20 @@ ROWS_FOR_A_TASK = 4_000_000
 
 class Shuffle:
     def __init__(self, cluster: Cluster, parts: Parts, key: str) -> None:
-        self.cluster, self.parts, self.key, self.session = cluster, parts, key, parts.session
-        self.warehouse, self.storage = parts.warehouse, parts.warehouse.storage
+        self.cluster = cluster
+        self.parts = parts
+        self.key = key
+        self.session = parts.session
+        self.warehouse = parts.warehouse
+        self.storage = parts.warehouse.storage
 
     def compute(self, sql: str, where: str) -> str | None:
         """Returns None if no row has an id. The result's files last until the build ends."""
-        session, cluster, rows = self.session, self.cluster, self.parts.model
-        parts, wanted = self.parts.holding(where), f"{self.key} is not null and {where}"
+        session = self.session
+        cluster = self.cluster
+        rows = self.parts.model
+        parts = self.parts.holding(where)
+        wanted = f"{self.key} is not null and {where}"
         if rows.relation not in sql or not self.any_in(self.parts.query(parts), wanted):
             return None
         folder = self.warehouse.open()
@@ -44,7 +51,8 @@ class Shuffle:
         job = cluster.job(session, tables_in(session, sql) - {(rows.schema, rows.table)})
         table = f"temp.main.{name(rows.table)}"
         query = sql.replace(f"{name(job.database)}.{rows.relation}", rows.relation).replace(rows.relation, table)
-        split, combine = on_worker("split", job, tasks), on_worker("combine", job, query, table, folder)
+        split = on_worker("split", job, tasks)
+        combine = on_worker("combine", job, query, table, folder)
         results = cluster.shuffle(split, len(tasks), combine, buckets)
         self.warehouse.confirm(folder, results)
         types = session.types(sql)
@@ -67,10 +75,12 @@ class Shuffle:
 
 
 def in_groups(parts: list[Part], rows: float) -> Iterator[list[Part]]:
-    group, count = [], 0
+    group = []
+    count = 0
     for part in parts:
         group.append(part)
         count += part.row_count
         if count >= rows or part is parts[-1]:
             yield group
-            group, count = [], 0
+            group = []
+            count = 0

@@ -26,7 +26,8 @@ def tables_in(session: Session, query: str) -> set[Table]:
 
 def write_snapshot(session: Session, tables: set[Table], zone: str, file: Path) -> None:
     """It has a cursor of its own, since a transaction can write to only one database. Other tables are left empty."""
-    database, copy = name(session.value("select current_database()")), name(file.stem)
+    database = name(session.value("select current_database()"))
+    copy = name(file.stem)
     with session.connection.cursor() as cursor:
         cursor.execute(f"set session timezone = {text(zone)}; attach {text(file)} as {copy}")
         try:

@@ -45,7 +45,9 @@ class WorkerFailure(Refusal):
     """Spark passes on only an error's text, so the facts travel in it as JSON."""
 
     def __init__(self, host: str, kind: str, message: str, task: int | None = None) -> None:
-        self.kind, self.message, self.task = kind, message, task
+        self.kind = kind
+        self.message = message
+        self.task = task
         remedies = {
             "(?i)credentials| failed on |Cannot list": (
                 " Each worker needs the cloud's credentials of its own, and AWS_ENDPOINT_URL if the driver has it."

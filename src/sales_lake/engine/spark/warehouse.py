@@ -27,7 +27,10 @@ KNOWN = Mark("warehouse", Known, lambda: Known(uuid.uuid4().hex))
 class Warehouse:
     def __init__(self, state: State, storage: Storage, root: str, database: str) -> None:
         """A copy of a database has the same id, so its path, `database`, is part of the folder's name too."""
-        self.state, self.storage, self.root, self.database = state, storage, root, database
+        self.state = state
+        self.storage = storage
+        self.root = root
+        self.database = database
 
     def name_of(self, id: str) -> str:
         # The underscore hides it from a listing, should the warehouse lie inside the lake.

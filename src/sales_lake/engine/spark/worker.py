@@ -68,7 +68,8 @@ def slot(job: Job, number: int | None = None) -> Iterator[Slot]:
 
 def limits(job: Job, scratch: str) -> dict[str, str | bool | int | float | list[str]]:
     """DuckDB lives outside Java's heap, so it takes its cores' share of only half of the machine."""
-    task, resources = TaskContext.get(), machine.resources(scratch)
+    task = TaskContext.get()
+    resources = machine.resources(scratch)
     threads = task.cpus() if task else 1
     share = resources["memory_bytes"] // 2 * threads // max(threads, resources["cores"])
     return {
@@ -98,7 +99,8 @@ def split(numbers: Iterator[pa.RecordBatch], job: Job, tasks: list[Task]) -> Ite
     for number in (number for batch in numbers for number in batch["id"].to_pylist()):
         with slot(job) as here:
             for rows in here.session.connection.sql(here.prepare(tasks[number])).to_arrow_reader(ROWS_AT_ONCE):
-                runs, start = pc.run_end_encode(rows["bucket"]), 0
+                runs = pc.run_end_encode(rows["bucket"])
+                start = 0
                 for index, end in enumerate(runs.run_ends.to_pylist()):
                     block = arrow.pack(rows.slice(start, end - start).drop_columns("bucket"))
                     yield pa.record_batch({"bucket": runs.values.slice(index, 1), "rows": [block]})

@@ -16,7 +16,8 @@ from pyiceberg.utils.config import Config
 from sales_lake.errors import Refusal
 from sales_lake.redaction import redacted
 
-BUILD_ID, REPLACED_AT = "sales-lake.build-id", "sales-lake.replaced-at"
+BUILD_ID = "sales-lake.build-id"
+REPLACED_AT = "sales-lake.replaced-at"
 S3_TABLES = re.compile(r"//s3tables\.[\w-]+\.amazonaws\.com|:s3tablescatalog/")
 
 

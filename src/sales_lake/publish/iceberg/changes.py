@@ -40,7 +40,8 @@ def is_keyed(connection: duckdb.DuckDBPyConnection, rows: pa.Table) -> bool:
 
 
 def side_by_side(keys: list[str], figures: list[pa.Field]) -> str:
-    columns, tests = list(map(quoted, keys)), ["count(distinct _side) = 1"]
+    columns = list(map(quoted, keys))
+    tests = ["count(distinct _side) = 1"]
     for field in figures:
         total = f"{'max' if pa.types.is_boolean(field.type) else 'sum'}({quoted(field.name)})"
         old, new = (f"{total} filter (_side = '{side}')" for side in ("old", "new"))

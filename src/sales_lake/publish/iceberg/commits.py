@@ -26,7 +26,8 @@ def commit(table: Table, updates: list[TableUpdate], has_landed: Callable[[], bo
     )
     try:
         answer = table.catalog.commit_table(table, requirements, tuple(updates))
-        table.metadata, table.metadata_location = answer.metadata, answer.metadata_location
+        table.metadata = answer.metadata
+        table.metadata_location = answer.metadata_location
     except Exception:
         table.refresh()
         if not has_landed():

@@ -46,9 +46,11 @@ def expired_states(table: Table, states: list[Snapshot], keep_days: int, now_ms:
     main = table.refs()[MAIN_BRANCH]
     least = main.min_snapshots_to_keep or int(table.properties.get("history.expire.min-snapshots-to-keep", 1))
     age_ms = main.max_snapshot_age_ms or int(table.properties.get("history.expire.max-snapshot-age-ms", 0))
-    ends, expired = replaced_at(table), []
+    ends = replaced_at(table)
+    expired = []
     for number, (state, following) in enumerate(itertools.pairwise(states)):
-        end_ms, newer = ends.get(summary_value(state, BUILD_ID), following.timestamp_ms), len(states) - number - 1
+        end_ms = ends.get(summary_value(state, BUILD_ID), following.timestamp_ms)
+        newer = len(states) - number - 1
         is_demanded = newer < least or (age_ms and state.timestamp_ms > now_ms - age_ms)
         is_wanted = newer < RECENT_STATES or state.timestamp_ms // DAY_MS < end_ms // DAY_MS
         if not is_demanded and not (is_wanted and end_ms > now_ms - keep_days * DAY_MS):

@@ -18,7 +18,8 @@ class Months:
     """A row's month is that of the mart's first DATE column. Rows with none are together in `UNDATED`."""
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, mart: Mart) -> None:
-        self.connection, self.relation = connection, mart.relation
+        self.connection = connection
+        self.relation = mart.relation
         schema = connection.sql(f"from {mart.relation} limit 0").to_arrow_table().schema
         self.schema = pa.schema(in_utc(field) for field in schema)
         self.period: str | None = next((field.name for field in schema if pa.types.is_date(field.type)), None)

@@ -12,7 +12,9 @@ from sales_lake.publish.builds import DEMO, Build, Owner
 from sales_lake.publish.frozen import days_of, keep_frozen_days, may_lose_frozen_days
 from sales_lake.publish.iceberg.catalog import BUILD_ID, name_of, summary_value
 
-OWNER, SOURCE, STARTED_AT = "sales-lake.owner", "sales-lake.source", "sales-lake.started-at"
+OWNER = "sales-lake.owner"
+SOURCE = "sales-lake.source"
+STARTED_AT = "sales-lake.started-at"
 
 
 def owner_notes(build: Build) -> dict[str, str]:
@@ -44,7 +46,8 @@ def last_change(table: Table) -> Snapshot | None:
 
 
 def check_owner(table: Table, build: Build) -> None:
-    owner, last = owner_of(table), last_change(table)
+    owner = owner_of(table)
+    last = last_change(table)
     if owner and build.source == DEMO and build.is_stranger_to(owner):
         raise Refusal(
             f"The demo would replace the Iceberg table {name_of(table)}, which comes from the lake {owner.source}. "
@@ -67,7 +70,8 @@ def check_owner(table: Table, build: Build) -> None:
 
 
 def check_frozen_days(connection: duckdb.DuckDBPyConnection, daily_sales: Table, build: Build) -> None:
-    owner, recorded = owner_of(daily_sales), recorded_owner(daily_sales)
+    owner = owner_of(daily_sales)
+    recorded = recorded_owner(daily_sales)
     if owner and owner.source != DEMO and not build.knows(owner) and may_lose_frozen_days(build, recorded):
         rows = daily_sales.scan(selected_fields=("day", "total_lines", "net_revenue")).to_arrow()
         place = f"The Iceberg table {name_of(daily_sales)}"

@@ -36,7 +36,8 @@ from sales_lake.publish.iceberg.layout import layout_updates
 from sales_lake.publish.iceberg.months import Months
 from sales_lake.publish.iceberg.snapshots import SnapshotWriter
 
-DIGEST, DIGESTS = "sales-lake.digest", "sales-lake.digests"
+DIGEST = "sales-lake.digest"
+DIGESTS = "sales-lake.digests"
 DEFAULT_PROPERTIES = {"write.metadata.delete-after-commit.enabled": "true", "write.metadata.previous-versions-max": "5"}
 
 
@@ -64,7 +65,8 @@ def publish_marts(
         if "daily_sales" in tables:
             owners.check_frozen_days(connection, tables["daily_sales"], build)
         for mart in marts:
-            identifier, months = f"{namespace}.{mart.name}", Months(connection, mart)
+            identifier = f"{namespace}.{mart.name}"
+            months = Months(connection, mart)
             with explained(identifier):
                 table = tables.get(mart.name) or opened.create_table(identifier, months.schema)
                 if publish_mart(table, mart, months, build):
@@ -107,7 +109,8 @@ def next_state(table: Table, mart: Mart, months: Months, build: Build) -> tuple[
     has_columns = {field.name for field in table.schema().fields} == set(months.schema.names)
     if last and summary_value(last, DIGEST) == mart.digest and has_columns:
         return [], None
-    layout, wanted = layout_updates(table, months), months.digests()
+    layout = layout_updates(table, months)
+    wanted = months.digests()
     # Null where another program wrote last, so that no month is taken on trust.
     present = json.loads(summary_value(last, DIGESTS) or "null") if last and not layout else None
     if wanted == present:

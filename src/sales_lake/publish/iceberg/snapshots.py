@@ -32,8 +32,10 @@ from sales_lake.publish.iceberg.months import Months, month_number, month_of
 class SnapshotWriter:
     def __init__(self, table: Table, metadata: TableMetadata) -> None:
         """`metadata` is the table's, with the layout that is committed along with the snapshot."""
-        self.table, self.metadata = table, metadata
-        self.id, self.uuid = metadata.new_snapshot_id(), uuid.uuid4()
+        self.table = table
+        self.metadata = metadata
+        self.id = metadata.new_snapshot_id()
+        self.uuid = uuid.uuid4()
 
     def write(self, months: Months, changed: Iterable[str], unchanged: set[str], notes: dict[str, str]) -> Snapshot:
         """Keeps the files of the `unchanged` months, drops all others, and adds the rows of the `changed`."""
@@ -70,7 +72,9 @@ class SnapshotWriter:
         return snapshot
 
     def write_rows(self, months: Months, changed: Iterable[str]) -> Iterator[DataFile]:
-        schema, spec, numbers = self.metadata.schema(), self.metadata.spec(), itertools.count()
+        schema = self.metadata.schema()
+        spec = self.metadata.spec()
+        numbers = itertools.count()
         columns = schema_to_pyarrow(schema, include_field_ids=False)
         for month in changed:
             value = month_number(month)
@@ -86,7 +90,8 @@ class SnapshotWriter:
         self, spec_id: int, added: list[DataFile], kept: list[ManifestEntry], dropped: list[ManifestEntry]
     ) -> ManifestFile:
         output = self.table.io.new_output(self.location(f"{self.uuid}-m{spec_id}.avro"))
-        spec, schema = self.metadata.specs()[spec_id], self.metadata.schema()
+        spec = self.metadata.specs()[spec_id]
+        schema = self.metadata.schema()
         new = [ManifestEntry.from_args(status=ManifestEntryStatus.ADDED, data_file=file) for file in added]
         with write_manifest(self.metadata.format_version, spec, schema, output, self.id, "deflate") as writer:
             for note, entries in [(writer.add, new), (writer.existing, kept), (writer.delete, dropped)]:
@@ -97,7 +102,9 @@ class SnapshotWriter:
 
     def counts(self, added: list[DataFile], kept: list[ManifestEntry], dropped: list[ManifestEntry]) -> dict[str, str]:
         """Engines plan by these."""
-        changes, schema, specs = SnapshotSummaryCollector(), self.metadata.schema(), self.metadata.specs()
+        changes = SnapshotSummaryCollector()
+        schema = self.metadata.schema()
+        specs = self.metadata.specs()
         for file in added:
             changes.add_file(file, schema, specs[file.spec_id])
         for entry in dropped:
