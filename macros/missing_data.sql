@@ -3,7 +3,7 @@
     {% for result in results if result.status in ('warn', 'fail') and 'missing_data' in result.node.tags
         and result.node.package_name == 'sales_lake' %}
         {% for row in run_query('select distinct problem from (' ~ result.node.compiled_code ~ '\n) order by problem') %}
-            {% do sales_lake.engine().warn(row.problem, false) %}
+            {% do sales_lake.engine().warn(row.problem, false, result.node.unique_id) %}
         {% endfor %}
     {% endfor %}
 {% endmacro %}

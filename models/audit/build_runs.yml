@@ -41,3 +41,7 @@ models:
         description: The models and tests that failed.
       - name: settings
         description: Every `sales_*` setting, as JSON. Null means not set.
+      - name: warnings
+        description: >-
+          What the build warned of. Each has its `message`, the model or test that it was `found_by`, and
+          `is_standing`, which is true until a later build runs that model or test again.

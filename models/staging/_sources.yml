@@ -51,6 +51,8 @@ sources:
     tables:
       - name: builds
         description: One row for each build. Read it through `build_runs`.
+      - name: warnings
+        description: One row for each warning of a build. Read it through `build_runs`.
       - name: files
         description: One row for each file of the sales, the lookups and the rates now, with what its footer says.
       - name: readings

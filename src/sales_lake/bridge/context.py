@@ -14,6 +14,7 @@ from sales_lake.engine.fingerprints import Model, Project
 from sales_lake.engine.lake import Lake
 from sales_lake.engine.lakes import Lakes
 from sales_lake.engine.state import State
+from sales_lake.engine.warnings import record_warning
 from sales_lake.errors import Refusal
 from sales_lake.fields import MartFields
 from sales_lake.given import DEMO_TARGETS, overridden, read_settings, validated
@@ -148,7 +149,16 @@ class Context:
     def say(self, message: str) -> None:
         self.jinja["log"](message, info=True)
 
-    def warn(self, message: str, is_news: bool = True) -> None:
+    def warn(self, message: str, is_news: bool = True, found_by: str | None = None) -> None:
+        self.record_warning(message, found_by)
+        self.print_warning(message, is_news)
+
+    def record_warning(self, message: str, found_by: str | None) -> None:
+        """For `build_runs` and the report. Commands that do not build record nothing."""
+        if self.run.is_recorded:
+            record_warning(self.state, self.run.build_id, message, found_by)
+
+    def print_warning(self, message: str, is_news: bool) -> None:
         """It is printed under --quiet too. Only news counts for --warn-error."""
         if self.jinja["invocation_args_dict"].get("quiet"):
             self.jinja["print"](f"Warning: {message}")

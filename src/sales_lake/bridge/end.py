@@ -16,6 +16,7 @@ from sales_lake.bridge.start import set_stage
 from sales_lake.engine.datasets import shown_path
 from sales_lake.engine.fingerprints import MERGED
 from sales_lake.engine.marks import Mark
+from sales_lake.engine.warnings import clear_earlier_warnings
 from sales_lake.errors import Refusal
 from sales_lake.sql import digest, text
 
@@ -53,9 +54,21 @@ def end_build(context: Context, results: list[Any]) -> None:
             where build_id = {text(run.build_id)}
             returning files_read, rows_read, seconds, threads, memory_limit
         """)
+        review_warnings(context, results)
     if not failures and "int_gate" in run.finished:
         warn(context)
         summarise(context, *build)
+
+
+def review_warnings(context: Context, results: list[Any]) -> None:
+    """Clears what this build looked for again, and records the tests that found rows. Ours name their own days."""
+    finished = {result.node.unique_id for result in results if result.status not in ("error", "skipped")}
+    clear_earlier_warnings(context.state, context.run.build_id, context.run.graph["nodes"].keys() - finished)
+    for result in results:
+        test = result.node
+        names_its_days = test.package_name == "sales_lake" and "missing_data" in test.tags
+        if result.status in ("warn", "fail") and not names_its_days:
+            context.record_warning(f"The test {test.name} found {result.failures} row(s).", test.unique_id)
 
 
 def peak_memory_bytes() -> int:
@@ -110,7 +123,9 @@ def warn(context: Context) -> None:
             )
         from {named("int_findings").relation} order by problem
     """):
-        context.warn(with_sample(context, problem, is_new and path, reason), severity == "warning" or is_new)
+        # A rejected value may be anything, such as a customer's id, so it is printed and never stored.
+        context.record_warning(problem.replace("<sample>", "", 1), named("int_gate").id)
+        context.print_warning(with_sample(context, problem, is_new and path, reason), severity == "warning" or is_new)
     if context.settings.freeze_before and "frozen_changes" in context.run.finished:
         tell_frozen_changes(context)
 

@@ -40,6 +40,7 @@ class Run:
         self.finished: set[str] = set()
         self.stage: str | None = None
         self.is_listed = self.is_prepared = self.is_exported = False
+        self.is_recorded = False
         self.peak_spill_bytes = 0
         self.cluster: Cluster | None = None
 

@@ -58,6 +58,7 @@ def start_build(context: Context) -> None:
         if accepted.is_demo and not context.settings.is_demo:
             accepted = forget_demo(context, accepted)
         record_start(context)
+    context.run.is_recorded = True
 
     nodes = [context.run.graph["nodes"].get(id) for id in context.jinja["selected_resources"]]
     try:

@@ -17,6 +17,7 @@ TABLES = {
         temp_directory varchar, max_temp_size varchar, tests_passed integer, tests_failed integer,
         failed_nodes varchar, settings varchar
     """,
+    "warnings": "build_id varchar, message varchar, found_by varchar, is_standing boolean",
     "files": """
         version_id bigint, dataset varchar, role varchar, source varchar, lookup varchar,
         path varchar, location varchar, size_bytes bigint,
