@@ -1,18 +1,10 @@
 {{ config(materialized='on_change') }}
 
-with regions as (
-    select distinct
-        {{ folded('country') }} as country_key,
-        min({{ spelling('region') }}) over (partition by {{ folded('region') }}) as region
-    from {{ ref('country_regions') }}
-    where trim(country) != '' and trim(region) != ''
-)
-
 select
     sales.month,
-    coalesce(regions.region, 'Unknown') as region,
+    countries.region,
     {{ summed_metrics() }},
     {{ summed_margins() }}
 from {{ ref('sales_lake', 'monthly_sales') }} as sales
-left join regions on {{ folded('sales.country') }} = regions.country_key
+inner join {{ ref('sales_lake', 'sales_countries') }} as countries on sales.country = countries.country
 group by all
