@@ -7,7 +7,7 @@ from typing import Any
 
 from sales_lake.errors import Refusal
 from sales_lake.sales_sources import combined
-from sales_lake.settings import SHAPING, Settings, Targets, as_mapping, validate
+from sales_lake.settings import SHAPING, Measure, Settings, Targets, as_mapping, validate
 
 ENVIRONMENT_ONLY = ("database", "lock_wait", "lake_is_stateless", "lake_preview")
 # What the ci target leaves aside: always, and unless it has a lake of the user's own to build.
@@ -15,6 +15,7 @@ REAL_PLACES = ("source", "export", "iceberg_catalog", "freeze_before", "max_days
 LAKE_MAPPING = (*(key for key in SHAPING if key != "timezone"), "levels", "as_of", "targets", "product")
 DEMO_COLUMNS = ("quantity", "cost", "customer_id")
 DEMO_DIMENSIONS = ("product", "channel")
+DEMO_MEASURES = {"shipping_fees": Measure(sql="if(channel = 'web' and amount between 0 and 50, 4.9, 0)", is_money=True)}
 # Its source stands for a file in the demo lake, whose place depends on the target.
 DEMO_TARGETS = Targets(source="demo", level="category")
 
@@ -47,6 +48,7 @@ def for_the_demo(settings: Settings) -> Settings:
         update={
             "columns": {key: key for key in DEMO_COLUMNS} | settings.columns,
             "dimensions": {key: key for key in DEMO_DIMENSIONS} | settings.dimensions,
+            "measures": DEMO_MEASURES | settings.measures,
             "optional_columns": (*DEMO_COLUMNS, *DEMO_DIMENSIONS, *settings.optional_columns),
             "row_is": settings.row_is or "order",
             "levels": settings.levels or ("channel",),
