@@ -1,13 +1,21 @@
 """Opens a page of the site in Chromium, and reads what is on screen."""
 
+import base64
 import csv
+import gzip
 import shutil
 from contextlib import contextmanager
 from decimal import ROUND_HALF_UP, Decimal
 from urllib.parse import urlencode
 
+import duckdb
 import pytest
 from playwright.sync_api import sync_playwright
+
+from sales_lake.report.site import write_report
+
+MINUS = "\N{MINUS SIGN}"
+NONE = "\N{EN DASH}"
 
 SCREEN = """() => {
     const all = (selector, within = document) => [...within.querySelectorAll(selector)];
@@ -17,12 +25,14 @@ SCREEN = """() => {
         tiles: byId(".tile", (tile) => tile.title || text("strong", tile)),
         changes: byId(".tile", (tile) => all(".against", tile).map((line) => line.textContent)),
         earlier: byId(".tile", (tile) => all(".against", tile).map((line) => line.title)),
-        bars: byId(".card", (card) => all(".bars li", card).map((row) => (
+        bars: byId(".card", (card) => all(".bars li, .waterfall li", card).map((row) => (
             [".rank", ".name", ".amount"].map((part) => text(part, row))
         ))),
         columns: byId(".card", (card) => all(".column", card).map((column) => column.ariaLabel)),
         rows: byId(".card", (card) => all("tbody tr", card).map((row) => all("th, td", row).map((c) => c.textContent))),
         text: byId("main section", (section) => section.textContent),
+        sources: byId(".card", (card) => card.querySelector(".tools a")?.href.split(".").at(-1)),
+        doubts: all(".tile:has(.warn)").map((tile) => tile.id),
         banners: all(".banner").map((banner) => banner.textContent),
     };
 }"""
@@ -69,13 +79,31 @@ def screen(page, **view):
     return page.evaluate(SCREEN)
 
 
-def download(page, section):
+def report_of(job, name="index.html"):
+    with duckdb.connect(job.database, read_only=True) as connection:
+        write_report(connection, job.folder / name)
+    return job.folder / name
+
+
+def start_download(page, section):
     with page.expect_download() as started:
         page.locator(f"#{section}").get_by_role("button", name="CSV").click()
-    with open(started.value.path(), encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
+    return started.value
+
+
+def download(page, section, *columns):
+    """Its rows, or only those columns of them."""
+    with open(start_download(page, section).path(), encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    return [tuple(row[column] for column in columns) for row in rows] if columns else rows
+
+
+def carried_data(file):
+    """All that the page carries, whether it shows it or not."""
+    packed = file.read_text().split('id="figures">')[1].split("<")[0]
+    return gzip.decompress(base64.b64decode(packed)).decode()
 
 
 def money(value):
     rounded = Decimal(value).quantize(Decimal("0.01"), ROUND_HALF_UP) + 0
-    return f"{rounded:,}".replace("-", "\N{MINUS SIGN}")
+    return f"{rounded:,}".replace("-", MINUS)

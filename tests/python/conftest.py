@@ -63,6 +63,14 @@ def own_job(tmp_path, artifacts):
     return Job(tmp_path, tmp_path, project)
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from browser import chromium
+
+    with chromium() as browser:
+        yield browser
+
+
 @pytest.fixture(scope="session")
 def lab_environment(tmp_path_factory):
     if not shutil.which("weed"):

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import duckdb
 import pytest
-from browser import chromium, download, screen, visit
+from browser import MINUS, NONE, carried_data, download, screen, start_download, visit
 from harness import REPOSITORY, Job
 from oracle import order
 
@@ -17,7 +17,6 @@ from sales_lake.report.site import write_report, write_site
 pytestmark = pytest.mark.xdist_group("site")
 NASTY = "</script><b>"
 LONG = "Unbreakable" * 14
-MINUS, NONE = "\N{MINUS SIGN}", "\N{EN DASH}"
 
 
 def line(id, day, amount, category="books", country="US", customer="ann", product="atlas", rate="0", cost="0"):
@@ -52,12 +51,6 @@ TREE |= {"durables": "non-food", "leisure": "non-food"}
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
 def shop(tmp_path_factory, artifacts):
     job = Job(tmp_path_factory.mktemp("site"), artifacts)
     job.settings |= {
@@ -85,7 +78,7 @@ def shop(tmp_path_factory, artifacts):
 
 @pytest.fixture(scope="module")
 def open_page(browser, shop):
-    with visit(browser, shop.folder / "site/index.html") as page:
+    with visit(browser, shop.folder / "site/index.html", now=datetime(2024, 3, 11, tzinfo=UTC)) as page:
         yield page
 
 
@@ -125,9 +118,11 @@ def test_a_running_period_is_compared_with_as_many_days(page):
 def test_a_period_before_the_sales_began_is_no_comparison(page):
     shown = screen(page, period="2023-02")
     assert shown["changes"]["net_revenue"] == ["+900.0% vs month before"]
-    assert "do not reach back to the year before" in shown["text"]["headline"]
+    assert "start on 1 Jan 2023, too late to compare with the year before." in shown["text"]["headline"]
     # Of the week before, only Sunday 1 January has figures.
-    assert screen(page, period="2023-W01")["text"]["headline"].count("Compared with") == 0
+    headline = screen(page, period="2023-W01")["text"]["headline"]
+    assert "Compared with" not in headline
+    assert "too late to compare with the week before or the year before." in headline
 
 
 def test_every_figure_follows_the_choice_or_says_that_it_does_not(page):
@@ -140,9 +135,11 @@ def test_every_figure_follows_the_choice_or_says_that_it_does_not(page):
     assert shown["bars"]["markets"] == [["1", "US", "180.00"], ["2", "JP", "50.00"]]
     assert shown["columns"]["days"][3] == "Sun 4 Feb 2024: no sales"
     assert [row[:2] for row in shown["rows"]["best-months"]] == [["books", "JP"]]
-    for card in ("regions", "customers", "cohorts"):
+    for card in ("customers", "cohorts"):
         assert "All categories and markets" in shown["text"][card]
     assert "All categories" in shown["text"]["groups"]
+    assert "All markets" in shown["text"]["regions"]
+    assert shown["bars"]["regions"] == [["1", "Americas", "180.00"], ["2", "Asia-Pacific", "50.00"]]
 
     # Adding up its two days would count the one order twice.
     shown = screen(page, period="2024-W06", category="books", market="JP")
@@ -171,6 +168,70 @@ def test_movers_include_what_stopped_selling(page):
     moves = screen(page, period="2024-03", movers="markets")["bars"]["movers"]
     assert [row[1:] for row in moves] == [["US", f"{MINUS}190.00"], ["JP", f"{MINUS}50.00"]]
     assert screen(page, movers="markets", against="year")["bars"]["movers"][0][1:] == ["US", "+140.00"]
+
+
+def test_movers_give_the_whole_change_against_any_period(page):
+    """March 2023 had 540 of books. Its 250 of February 2024 are 230 of books, 50, 5, 5 and 0 of others, and -40."""
+    screen(page, movers="categories")
+    page.get_by_label("Compare with").select_option(label="March 2023")
+    movers = screen(page)["text"]["movers"]
+    assert f"In all {MINUS}290.00, from 540.00 to 250.00" in movers
+    assert "3 rose: +60.00" in movers
+    assert f"2 fell: {MINUS}350.00" in movers
+    assert download(page, "movers", "category", "compared_with", "change")[-1] == ("books", "March 2023", "-310")
+    screen(page, against="2024-03")
+    assert page.get_by_text("* March 2024 has sales only for 1 to 10 Mar 2024.").is_visible()
+
+
+def test_a_value_of_a_dimension_can_be_opened(page):
+    screen(page, movers="by-product")
+    page.locator("#movers").get_by_role("button", name="atlas").click()
+    shown = screen(page)
+    assert shown["tiles"]["net_revenue"] == "205.00"
+    assert shown["tiles"]["total_orders"] == NONE
+    assert "only if that is in sales_levels" in shown["text"]["headline"]
+    assert shown["bars"]["markets"] == [["1", "US", "185.00"], ["2", "JP", "20.00"]]
+    assert shown["bars"]["by-tier"] == [["1", "gold", "200.00"], ["2", "new", "5.00"]]
+    assert shown["columns"]["days"][4:7:2] == ["Mon 5 Feb 2024: no sales", "Wed 7 Feb 2024: 20.00"]
+    assert "Any product" in shown["text"]["regions"]
+
+
+def test_regions_follow_a_week(page):
+    """The week of 29 January has only the 180 of 4 February."""
+    assert screen(page, period="2024-W05")["bars"]["regions"] == [["1", "Americas", "180.00"]]
+
+
+def test_the_table_has_the_charted_figure(page):
+    """February 2024 has 4 orders, January 2, and February 2023 has 1."""
+    february = screen(page, chart="total_orders")["rows"]["trend"][1]
+    assert february[:4] == ["February 2024", "4", "+100.0%", "+300.0%"]
+
+
+@pytest.mark.parametrize(
+    ("period", "grain", "expected"),
+    [
+        ("2024-02", "Week", "Week 8, 2024"),
+        ("2024-02", "Quarter", "Q1 2024"),
+        ("2024-02", "Year", "2024"),
+        ("2023", "Month", "December 2023"),
+        ("2024-W09", "Month", "March 2024"),
+        ("all", "Month", "February 2024"),
+    ],
+)
+def test_another_grain_stays_within_the_period(page, period, grain, expected):
+    screen(page, period=period)
+    page.get_by_role("button", name=grain, exact=True).click()
+    assert page.locator("#headline h2").text_content().removesuffix("Part of the period") == expected
+
+
+def test_source_names_the_table_that_has_the_figures(page):
+    def sources(**view):
+        return [screen(page, **view)["sources"][card] for card in ("trend", "categories")]
+
+    assert sources(category="books") == ["period_totals", "period_totals"]
+    assert sources(category="books", market="JP") == ["monthly_sales", "monthly_sales"]
+    assert sources(period="2024-W06", category="books", market="JP") == ["daily_sales", "daily_sales"]
+    assert sources(**{"by-product": "atlas"}) == ["monthly_breakdown", "monthly_breakdown"]
 
 
 def test_losses_are_shown_and_nothing_is_not_drawn(page):
@@ -203,14 +264,32 @@ def test_a_month_that_the_window_cuts_is_marked(page):
 def test_customers_are_counted_and_never_named(page, shop):
     shown = screen(page)
     assert shown["columns"]["customers"][-1].startswith("February 2024: 3 customers · 2 returning")
-    assert shown["rows"]["cohorts"][1][:3] == ["Jan 2024", "2", "50%"]
-    unpacked = page.evaluate("""async () => {
-        const bytes = Uint8Array.fromBase64(document.getElementById("figures").textContent);
-        return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
-    }""")
+    unpacked = carried_data(shop.folder / "site/index.html")
     assert "atlas" in unpacked
     assert shop.value("select sample_keys from unmatched_keys") == ["secret-cy"]
     assert "secret-" not in unpacked + (shop.folder / "site/dbt.html").read_text()
+
+
+def test_each_cohort_runs_to_the_end_of_the_sales(page):
+    """Ann first bought in January 2023, and last in March 2024. Of January 2024's Bob and Cy, Bob came back."""
+    assert screen(page, period="2024-01")["rows"]["cohorts"][0][:5] == ["Jan 2024", "2", "50% 1", "50% 1", "0%* 0"]
+    (ann,) = screen(page, period="2023-01")["rows"]["cohorts"]
+    assert ann[:3] == ["Jan 2023", "1", "100% 1"]
+    assert ann[3 + 11 :] == ["0% 0", "100% 1", "100%* 1"]
+
+
+def test_the_customers_of_a_running_month_are_hatched(page):
+    screen(page, period="2024-03")
+    assert page.locator("#customers .column.partial").get_attribute("aria-label").startswith("March 2024 (part)")
+
+
+def test_a_download_is_named_after_the_view_and_has_the_days_that_it_covers(page):
+    screen(page, period="2024-03", category="books")
+    assert start_download(page, "headline").suggested_filename == "sales-summary-2024-03-books.csv"
+    assert download(page, "headline", "first_day", "last_day")[0] == ("2024-03-01", "2024-03-10")
+    assert download(page, "markets", "last_day") == [("2024-03-10",)]
+    screen(page, category=NASTY)
+    assert start_download(page, "markets").suggested_filename == "sales-markets-2024-02-script-b.csv"
 
 
 def test_downloads_have_the_numbers_and_keep_text_as_text(page):
@@ -235,6 +314,7 @@ def test_data_health_and_any_restated_day(page):
     assert shown["rows"]["rejections"] == [["Discount outside 0 to 1", "1", "1", "a.parquet"]]
     assert shown["rows"]["unmatched"] == [["members", "1", "1", "a.parquet"]]
     assert shown["rows"]["frozen"] == [["1 Jan 2023", "10.00", "17.00", "1", "2"]]
+    assert download(page, "frozen", "day", "frozen_net_revenue", "lake_net_revenue") == [("2023-01-01", "10", "17")]
     assert "12 days changed after being reported, by +78.00" in shown["text"]["restatements"]
     assert "1 Jun 2023" not in [row[0] for row in shown["rows"]["restatements"]]
     page.get_by_label("Look up a day").fill("2023-06-01")
@@ -243,9 +323,53 @@ def test_data_health_and_any_restated_day(page):
     assert "20 Jun 2023 has not been restated" in screen(page)["text"]["restatements"]
 
 
+def test_typing_a_day_adds_nothing_to_the_history(page):
+    page.get_by_role("button", name="Data health").click()
+    page.get_by_label("Look up a day").focus()
+    page.keyboard.type("06012023")
+    assert page.url.endswith("day=2023-06-01")
+    page.go_back()
+    page.get_by_role("heading", name="February 2024").wait_for()
+
+
+def test_the_keyboard_keeps_its_place_through_choices_and_back(page):
+    def focused():
+        return page.evaluate("document.activeElement.ariaLabel ?? document.activeElement.textContent")
+
+    japan = page.locator("#markets").get_by_role("button", name="JP")
+    japan.focus()
+    top = japan.bounding_box()["y"]
+    page.keyboard.press("Enter")
+    assert page.url.endswith("market=JP")
+    assert focused() == "JP"
+    assert japan.bounding_box()["y"] == pytest.approx(top, abs=1)
+
+    page.get_by_role("button", name="Data health").dispatch_event("click")
+    assert page.evaluate("scrollY") == 0
+    page.go_back()
+    japan.wait_for()
+    assert focused() == "JP"
+    assert japan.bounding_box()["y"] == pytest.approx(top, abs=1)
+
+    page.locator("#trend .column.chosen").focus()
+    page.keyboard.press("ArrowLeft")
+    page.keyboard.press("Enter")
+    assert "period=2024-01" in page.url
+    assert focused().startswith("January 2024")
+
+    page.locator("#category").focus()
+    page.keyboard.type("food")
+    page.keyboard.press("Enter")
+    assert focused() == "Category"
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    assert "category" not in page.url
+    assert focused() == "Category"
+
+
 def test_an_old_page_says_how_old_it_is(browser, shop):
     with visit(browser, shop.folder / "site/index.html", now=datetime.now(UTC) + timedelta(days=44, hours=1)) as page:
-        assert screen(page)["banners"] == ["This page was written 44 days ago. Newer sales are not in it."]
+        assert screen(page)["banners"][0] == "This page was written 44 days ago. Newer sales are not in it."
         assert screen(page, tab="health")["tiles"]["newest-file"] == "44 days"
         assert page.locator("#newest-file .warn").count() == 1
 
@@ -262,6 +386,20 @@ def test_a_phone_shows_everything_and_a_tap_gives_the_value(browser, shop):
         for view in ({"chart": "units"}, {"category": LONG}, {"tab": "health", "day": "2023-06-01"}):
             screen(page, **view)
             assert page.evaluate(beyond_the_edge) == []
+
+        screen(page, tab="sales")
+        page.locator("#markets").get_by_role("button", name="JP").tap()
+        chip = page.get_by_label("Clear the filter JP")
+        assert page.evaluate("scrollY") > 800
+        assert 0 <= chip.bounding_box()["y"] < 50
+        chip.tap()
+        assert "market" not in page.url
+
+        page.locator("#trend").get_by_role("link", name="Source").tap()
+        page.get_by_text("prior_year_net_revenue").first.wait_for()
+        assert page.locator(".app-content").bounding_box()["width"] == 390
+        description = page.locator("tr", has_text="total_orders").first.locator("td").nth(2)
+        assert description.bounding_box()["width"] > 200
 
 
 def test_the_report_and_dbt_docs_link_both_ways(browser, shop):
@@ -299,23 +437,6 @@ def test_the_examples_for_notebooks_and_bi_tools_run(shop, monkeypatch):
     assert dict(names["weeks"].collect().rows())["2024-W06"] == 110
     with duckdb.connect("bi.duckdb") as connection:
         assert connection.sql("select sum(net_revenue) from daily_sales where country = 'JP'").fetchall() == [(50,)]
-
-
-def test_a_lake_with_no_sales_and_then_a_failed_build(browser, job):
-    def report():
-        with duckdb.connect(job.database, read_only=True) as connection:
-            write_report(connection, job.folder / "index.html")
-        return visit(browser, job.folder / "index.html")
-
-    job.write("a.parquet", [order(discount_rate=2)])
-    job.build()
-    (job.lake / "b.parquet").write_text("not Parquet at all")
-    job.refused("b.parquet")
-    with report() as page:
-        shown = screen(page)
-        assert page.locator("#coverage").text_content() == "No sales yet"
-        assert "did not succeed" in shown["banners"][0]
-        assert [row[1].split(":")[0] for row in shown["rows"]["builds"]] == ["Failed", "Success"]
 
 
 def test_a_database_with_no_marts_is_refused(tmp_path):

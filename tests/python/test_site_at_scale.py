@@ -3,23 +3,29 @@
 import itertools
 import random
 from collections import Counter
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from unittest import mock
 
 import duckdb
 import pytest
-from browser import chromium, money, screen, visit
+from browser import NONE, download, money, screen, visit
 from harness import Job
 from oracle import order
 
 from sales_lake.report import figures
+from sales_lake.report.memory import limit_memory
 from sales_lake.report.site import write_report
 
 pytestmark = pytest.mark.xdist_group("site at scale")
 SMALL = 150_000
 PERIODS = ["2024-P03", "2024-W02", "2023-P11", "2023-W10", "2023"]
 CHOICES = [(None, None), ("kind 150", None), (None, "land 5"), ("kind 0", "land 0"), ("kind 150", "land 5")]
+PEAK_OF_DOCS = """
+import resource, subprocess, sys
+subprocess.run([sys.executable, "-m", "sales_lake", "docs"], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+"""
 
 
 @pytest.fixture(scope="module")
@@ -47,12 +53,6 @@ def marts(tmp_path_factory, artifacts):
         yield connection, job.folder
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
 def days_of(label, category, country):
     return f"""
         from daily_sales
@@ -77,7 +77,7 @@ def check_view(connection, shown, label, category, country):
         seen.append("only net revenue")
     else:
         tiles = [shown["tiles"][name] for name in ("net_revenue", "gross_revenue", "total_orders", "avg_order_value")]
-        assert tiles == [money(net), money(gross), f"{orders:,}", money(paid / orders) if orders else "\N{EN DASH}"]
+        assert tiles == [money(net), money(gross), f"{orders:,}", money(paid / orders) if orders else NONE]
         seen.append("all tiles")
 
     for card, column, days in (
@@ -104,7 +104,7 @@ def check_view(connection, shown, label, category, country):
 def check_page(browser, marts, name):
     connection, folder = marts
     seen = Counter()
-    with visit(browser, folder / name) as page:
+    with visit(browser, folder / name, now=datetime(2024, 5, 18, tzinfo=UTC)) as page:
         for label, (category, country) in itertools.product(PERIODS, CHOICES):
             shown = screen(page, period=label, category=category, market=country)
             assert shown["banners"] == []
@@ -119,6 +119,80 @@ def test_a_page_with_room_has_every_figure(browser, marts):
 def test_a_page_without_room_says_what_it_leaves_out(browser, marts):
     seen = check_page(browser, marts, "small.html")
     assert seen >= {"all tiles", "only net revenue", "no tiles", "whole ranking", "top only", "no ranking"}
+
+
+def test_downloads_have_true_figures_and_say_what_is_left_out(browser, marts):
+    connection, folder = marts
+    seen = set()
+    with visit(browser, folder / "small.html") as page:
+        for label in PERIODS:
+            if not screen(page, period=label)["bars"]["categories"]:
+                continue
+            sql = f"select category, sum(net_revenue), sum(gross_revenue) {days_of(label, None, None)} group by 1"
+            expected = {name: (money(net), money(gross)) for name, net, gross in connection.sql(sql).fetchall()}
+            rows = download(page, "categories", "category", "out_of", "net_revenue", "gross_revenue")
+            for name, out_of, net, gross in rows:
+                assert int(out_of) == len(expected)
+                assert money(net) == expected[name][0]
+                assert gross == "left out" or money(gross) == expected[name][1]
+                seen.add("only net revenue" if gross == "left out" else "every figure")
+            seen.add("every name" if len(rows) == len(expected) else "top only")
+    assert seen == {"every figure", "only net revenue", "every name", "top only"}
+
+
+def test_a_download_has_the_periods_of_a_retail_calendar(browser, marts):
+    """2023 starts on Sunday 29 January, in periods of 4, 5 and 4 weeks. The last one has the 53rd week."""
+    with visit(browser, marts[1] / "whole.html") as page:
+        periods = download(page, "trend", "period", "first_day", "last_day")
+    assert periods[1] == ("Period 2, 2023", "2023-02-26", "2023-04-01")
+    assert periods[11] == ("Period 12, 2023", "2023-12-31", "2024-02-03")
+
+
+def test_movers_beyond_the_first_five_are_added_up_and_can_be_shown(browser, marts):
+    connection, folder = marts
+    now, before = (days_of(label, None, None) for label in ("2024-P03", "2024-P02"))
+    falls = connection.sql(f"""
+        select sum(amount) as move
+        from (
+            select category, round(sum(net_revenue), 2) as amount {now} group by 1
+            union all select category, -round(sum(net_revenue), 2) {before} group by 1
+        )
+        group by category having move < 0 order by move
+    """).fetchall()
+    with visit(browser, folder / "whole.html") as page:
+        side = page.locator("#movers .falls")
+        assert f"And {len(falls) - 5} others: {money(sum(move for (move,) in falls[5:]))}" in side.text_content()
+        side.get_by_role("button", name="Show more").click()
+        side.get_by_role("button", name="kind").nth(20).click()
+        assert side.locator(".amount").all_text_contents() == [money(move) for (move,) in falls[:25]]
+
+
+def test_the_queries_get_what_python_leaves_of_the_memory_limit(monkeypatch):
+    def limits(**recorded):
+        connection = duckdb.connect()
+        limit_memory(connection, recorded)
+        return connection.sql("select current_setting('memory_limit'), current_setting('threads')").fetchall()[0]
+
+    assert limits(sales_memory_limit="660MiB") == ("300.0 MiB", 1)
+    monkeypatch.setenv("SALES_MEMORY_LIMIT", "100MiB")
+    assert limits(sales_memory_limit="660MiB", sales_duckdb_threads=3) == ("100.0 MiB", 3)
+
+
+@pytest.mark.slow
+def test_a_dimension_of_150_000_values_is_written_within_the_memory_limit(job):
+    duckdb.sql("""
+        select
+            id as order_id, date '2024-01-01' + (id % 97)::integer as order_date, 'kind ' || id % 20 as category,
+            'US' as country, (hash(id) % 20000 / 100)::decimal(9, 2) as amount, 0 as discount_rate,
+            'item ' || id % 150000 as sku
+        from range(600000) as ids (id)
+    """).write_parquet(str(job.lake / "a.parquet"))
+    job.settings |= {"dimensions": {"sku": "sku"}, "memory_limit": "500MB"}
+    job.build()
+    # A small parent, since a child's peak starts at that of the process which it was forked from.
+    outcome = job.run("python", "-c", PEAK_OF_DOCS)
+    assert outcome.success, outcome.log
+    assert int(outcome.log.split()[-1]) < 500_000_000
 
 
 def test_the_limit_keeps_a_page_under_5_mb(marts):

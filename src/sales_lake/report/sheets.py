@@ -1,27 +1,28 @@
-"""Fills the room on the page with sheets. A sheet is one cut of one span, as JSON: a list of numbers for each column.
+"""Reads sheets from the marts. A sheet is one cut of one span, as JSON: a list of numbers for each column.
 
-Names are given by number, and figures in hundredths. Where a whole sheet does not fit, a lean one has every name
-with only its net revenue. A short one has the top of each ranking and its length, so that the page can tell "sold
-nothing" from "left out".
+Names are given by number, and figures in hundredths. A whole sheet has every name. A short one has the top of each
+ranking and its length, so that the page can tell "sold nothing" from "left out".
 """
 
+import json
 import zlib
+from array import array
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import chain
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import Any
 
 import duckdb
 
-from sales_lake.report.cuts import FIGURES, Cut
-from sales_lake.report.periods import Period, Span, by_interest
+from sales_lake.report.cuts import Cut
+from sales_lake.report.names import names_table
 from sales_lake.sql import name as quoted
 
-TOP, BOTTOM = 10, 3
+TOP = 10
+BOTTOM = 3
 MAX_ROWS = 150_000
-# Of the room of a cut whose whole sheets do not all fit. Lean sheets get the rest.
-WHOLE_SHARE, SHORT_SHARE = 0.45, 0.25
-FIRST_BATCH = 4
+ROWS_AT_A_TIME = 10_000
 
 # These are stored as their difference from a good guess, which halves the page. data.js adds the guess back.
 GUESSES = {
@@ -29,29 +30,38 @@ GUESSES = {
     "avg_order_value": "(net_revenue + returned_amount) * 100 // nullif(total_orders, 0)",
 }
 
-SHEETS = """
+# Each row starts with its span's position in $spans, and with how many rows that span has in all. A span whose rows
+# are all left out gives one row of nulls.
+ROWS = """
     with spans as (
-        select span, span[:10]::date as first_day, span[12:]::date as last_day from unnest($spans) as given (span)
+        select span, days[:10]::date as first_day, days[12:]::date as last_day
+        from unnest($spans) with ordinality as given (days, span)
     ),
     span_days as (
         select span, unnest(generate_series(first_day, last_day, interval 1 day))::date as day from spans
     ),
     sums as (select {keys}, {sums} from ({rows}) group by all),
-    numbered as (select span, {numbers} from sums {names}),
-    kept as ({kept}),
-    stored as (select *, [{stored}] as cells from kept window in_order as (partition by span order by {order})),
-    sheets as (select span, list(cells order by {order}) as rows, [{used}]::int[][] as used from stored group by span)
-    select span, to_json([[row[i] for row in rows] for i in range(1, len(rows[1]) + 1)])::varchar, used from sheets
-    union all
-    select distinct span, null, null from numbered where span not in (select span from kept)
+    numbered as materialized (select span, {numbers} from sums {names}),
+    sizes as (select span, count(*) as row_count from numbered group by span),
+    kept as ({kept})
+    select span, row_count, {stored} from sizes left join kept using (span) order by {keys}
 """
-WHOLE = f"from numbered qualify count(*) over (partition by span) <= {MAX_ROWS}"
-# The largest categories stay in every market, so that their markets can be ranked too.
+WHOLE = f"from numbered where span in (select span from sizes where row_count <= {MAX_ROWS})"
+# Sorting every row would take most of the time, so the limits of each ranking are found first.
 SHORT = f"""
-    select
-        *, count(*) over ranking as ranked,
-        dense_rank() over (partition by span order by overall desc, {{last}}) <= {TOP} and {{is_pair}} as is_leader
-    from (select *, sum(net_revenue) over (partition by span, {{last}}) as overall from numbered)
+    with limits as (
+        select
+            {{scope}}, count(*) as ranked,
+            list_min(max(net_revenue, {TOP})) as top_limit, list_max(min(net_revenue, {BOTTOM})) as bottom_limit
+        from numbered group by all
+    ),
+    leaders as (
+        select span, {{last}} from numbered where {{has_leaders}} group by span, {{last}}
+        qualify row_number() over (partition by span order by sum(net_revenue) desc, {{last}}) <= {TOP}
+    )
+    select numbered.*, ranked, leaders.span is not null as is_leader
+    from numbered inner join limits using ({{scope}}) left join leaders using (span, {{last}})
+    where is_leader or net_revenue >= top_limit or (net_revenue < 0 and net_revenue <= bottom_limit)
     window ranking as (partition by {{scope}})
     qualify
         is_leader
@@ -64,113 +74,59 @@ SHORT = f"""
 class Sheet:
     span: str
     text: str
-    size: int
-    numbers: list[list[int]]
+    size: float
+    """Compressed. It is infinite where the span has too many rows for a sheet."""
+    row_count: int
+    """Of the whole cut in this span."""
+    numbers: list[array[int]]
     """The names that it uses, for each column of the cut."""
 
 
-def names_table(column: str) -> str:
-    return quoted(f"report names of {column}")
-
-
-def sheets_query(cut: Cut, is_whole: bool) -> str:
+def rows_query(cut: Cut, is_whole: bool) -> str:
     by = [quoted(column) for column in cut.by]
     kept = WHOLE
-    stored = [f"{column} - lag({column}, 1, 0) over in_order" for column in by]
-    stored += [f"{figure} - {GUESSES.get(figure, 0)}" for figure in cut.figures]
+    stored = [*by, *(f"try_cast({quoted(name)} - {GUESSES.get(name, 0)} as bigint)" for name in cut.figures)]
     if not is_whole:
-        kept = SHORT.format(is_pair=cut.by == ("country", "category"), last=by[-1], scope=", ".join(["span", *by[:-1]]))
-        stored += ["ranked", "is_leader::int"]
-    return SHEETS.format(
+        # The largest categories stay in every market, so that their markets can be ranked too.
+        has_leaders = cut.by == ("country", "category")
+        kept = SHORT.format(has_leaders=has_leaders, last=by[-1], scope=", ".join(["span", *by[:-1]]))
+        stored += ["ranked", "is_leader::integer"]
+    numbers = [f"{names_table(column)}.number as {quoted(column)}" for column in cut.by]
+    joins = [f"join {names_table(column)} on {quoted(column)} = {names_table(column)}.name" for column in cut.by]
+    return ROWS.format(
         rows=cut.rows,
         keys=", ".join(["span", *by]),
-        sums=", ".join(f"{FIGURES[figure]} as {figure}" for figure in cut.figures),
-        numbers=", ".join([*(f"{names_table(c)}.number as {quoted(c)}" for c in cut.by), *cut.figures]),
-        names=" ".join(f"inner join {names_table(c)} on {quoted(c)} = {names_table(c)}.name" for c in cut.by),
+        sums=", ".join(f"{sql} as {quoted(name)}" for name, sql in cut.figures.items()),
+        numbers=", ".join([*numbers, *map(quoted, cut.figures)]),
+        names=" ".join(joins),
         kept=kept,
         stored=", ".join(stored),
-        order=", ".join(by or ["span"]),
-        used=", ".join(f"list(distinct {column})" for column in by),
     )
 
 
-def read_sheets(connection: duckdb.DuckDBPyConnection, cut: Cut, spans: list[str], is_whole: bool) -> Iterator[Sheet]:
-    rows = connection.execute(sheets_query(cut, is_whole), {"spans": spans}).fetchall()
-    found = {span: (text, numbers) for span, text, numbers in rows}
-    for span in spans:
-        text, numbers = found.get(span, ("[]", []))
-        if text is not None:
-            yield Sheet(span, text, len(zlib.compress(text.encode())) + 8, numbers)
+def streamed(result: duckdb.DuckDBPyConnection) -> Iterator[tuple[Any, ...]]:
+    while rows := result.fetchmany(ROWS_AT_A_TIME):
+        yield from rows
 
 
-def fitting(sheets: list[Sheet], room: float) -> list[Sheet]:
-    kept = []
-    for sheet in sheets:
-        if sheet.size <= room:
-            kept.append(sheet)
-            room -= sheet.size
-    return kept
+def as_sheet(span: str, row_count: int, columns: list[list[Any]], name_count: int) -> Sheet:
+    """Each name is stored as the step from the one before it."""
+    names = columns[:name_count]
+    steps = [[number - before for before, number in pairwise([0, *numbers])] for numbers in names]
+    text = json.dumps(steps + columns[name_count:], separators=(",", ":"))
+    size = len(zlib.compress(text.encode())) + len(span) // 2
+    return Sheet(span, text, size, row_count, [array("i", set(numbers)) for numbers in names])
 
 
-def size_of(sheets: list[Sheet]) -> int:
-    return sum(sheet.size for sheet in sheets)
-
-
-def fill(connection: duckdb.DuckDBPyConnection, cut: Cut, spans: list[str], room: float, is_whole: bool) -> list[Sheet]:
-    """Reads as many spans at a time as should fit, and stops after a batch of which most did not fit."""
-    kept: list[Sheet] = []
-    count = FIRST_BATCH
-    while spans:
-        batch, spans = spans[:count], spans[count:]
-        more = fitting(list(read_sheets(connection, cut, batch, is_whole)), room - size_of(kept))
-        kept += more
-        if len(more) < len(batch) / 2:
-            break
-        count = max(FIRST_BATCH, int((room - size_of(kept)) / size_of(kept) * len(kept)))
-    return kept
-
-
-def choose_sheets(
-    connection: duckdb.DuckDBPyConnection, cut: Cut, spans: list[str], room: float
-) -> dict[str, list[Sheet]]:
-    """Whole sheets for the first spans, and short and lean ones for as many of the rest as fit."""
-    whole = fill(connection, cut, spans, room, is_whole=True)
-    if len(whole) == len(spans) or not cut.has_top:
-        return {"whole": whole, "short": [], "lean": []}
-    whole = fitting(whole, room * WHOLE_SHARE)
-    done = {sheet.span for sheet in whole}
-    rest = [span for span in spans if span not in done]
-    short = fill(connection, cut, rest, room * SHORT_SHARE, is_whole=False)
-    lean = fill(connection, replace(cut, figures=("net_revenue",)), rest, room - size_of(whole + short), is_whole=True)
-    return {"whole": whole, "short": short, "lean": lean}
-
-
-def pack_sheets(
-    connection: duckdb.DuckDBPyConnection, cuts: list[Cut], periods: list[Period], names: dict[str, str], room: float
-) -> dict[str, Any]:
-    """The cuts' sheets in about `room` compressed bytes, and the names that they use."""
-    for column, query in names.items():
-        connection.execute(f"""
-            create or replace temp table {names_table(column)} as
-            select name, row_number() over (order by lower(name), name) as number
-            from (select distinct name from ({query}) as given (name) where name is not null)
-        """)
-    packed = {}
-    used: dict[str, set[int]] = {column: set() for column in names}
-    for index, cut in enumerate(cuts):
-        wanted: list[Span] = [p.span for p in periods if p.grain == cut.grain] if cut.grain else by_interest(periods)
-        share = cut.share or 1 / (len(cuts) - index)
-        chosen = choose_sheets(connection, cut, [str(span) for span in wanted], room * share)
-        for sheet in chain(*chosen.values()):
-            room -= sheet.size
-            for column, numbers in zip(cut.by, sheet.numbers, strict=False):
-                used[column].update(numbers)
-        texts = {kind: {sheet.span: sheet.text for sheet in sheets} for kind, sheets in chosen.items()}
-        packed["/".join(cut.by)] = {"figures": cut.figures, **texts}
-    kept_names = {column: read_names(connection, column, numbers) for column, numbers in used.items()}
-    return {"cuts": packed, "names": kept_names, "top": TOP, "bottom": BOTTOM}
-
-
-def read_names(connection: duckdb.DuckDBPyConnection, column: str, numbers: set[int]) -> dict[str, Any]:
-    names = connection.sql(f"select number, name from {names_table(column)} order by number").fetchall()
-    return {"total": len(names), "by_number": {number: name for number, name in names if number in numbers}}
+def read_sheets(connection: duckdb.DuckDBPyConnection, cut: Cut, spans: list[str], is_whole: bool) -> list[Sheet]:
+    """One for each span, in their order."""
+    sheets = {span: as_sheet(span, 0, [], 0) for span in spans}
+    result = connection.execute(rows_query(cut, is_whole), {"spans": spans})
+    for (position, row_count), rows in groupby(streamed(result), itemgetter(0, 1)):
+        span = spans[position - 1]
+        if is_whole and row_count > MAX_ROWS:
+            sheets[span] = Sheet(span, "", float("inf"), row_count, [])
+        else:
+            columns = [list(column) for column in zip(*rows, strict=True)]
+            sheets[span] = as_sheet(span, row_count, columns[2:], len(cut.by))
+    return list(sheets.values())

@@ -1,4 +1,4 @@
-// One kind of chart, in plain HTML so that it fits any width: columns, with the exact figures of one above them.
+// Column charts, in plain HTML so that they fit any width, with the exact figures of one column above them.
 
 /** An axis that covers zero and the values, with ticks at round steps. */
 function axisFor(values) {
@@ -12,29 +12,52 @@ function axisFor(values) {
   return { ticks, height: (value) => (100 * (value - low)) / (last * step - low) };
 }
 
+/** Only one column is a stop for Tab. The arrow keys reach the others. */
+function moveAmongColumns(event) {
+  const columns = [...event.currentTarget.querySelectorAll(".column")];
+  const index = columns.indexOf(event.target);
+  const next = { ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: columns.length - 1 }[event.key];
+  if (!columns[next] || event.altKey || event.metaKey) return;
+  event.preventDefault();
+  columns[next].focus();
+}
+
 /**
- * A column is `{label, text, value, part, mark, isChosen, isPartial, onclick}`. `part` is a darker share of the
- * value, and `mark` a line to compare it with. A value that is undefined is hatched, as it is not known.
+ * A column is `{key, label, text, value, part, mark, target, isChosen, isPartial, onclick}`. `part` is a darker share
+ * of the value, and `mark` and `target` are lines to compare it with. A value that is undefined is not known.
  */
 function columnChart(columns, legend = []) {
-  if (columns.every(({ value, mark }) => value !== undefined && !value && !mark)) {
+  if (columns.every(({ value, mark, target }) => value !== undefined && !value && !mark && !target)) {
     return message("There is nothing to chart: every figure is zero, or is not counted for this choice.");
   }
-  const { ticks, height } = axisFor(columns.flatMap(({ value, mark }) => [value ?? 0, mark ?? 0]));
+  const { ticks, height } = axisFor(columns.flatMap(({ value, mark, target }) => [value ?? 0, mark ?? 0, target ?? 0]));
   const bar = (kind, value) =>
     el(`i.${kind}`, { style: `bottom:${height(Math.min(value, 0))}%;height:${Math.abs(height(value) - height(0))}%` });
-  const resting = (columns.find((column) => column.isChosen) ?? columns.at(-1)).text;
-  const readout = el("p.readout", resting);
+  const line = (kind, value) => value != null && el(`i.${kind}`, { style: `bottom:${height(value)}%` });
+  const resting = columns.find((column) => column.isChosen) ?? columns.at(-1);
+  const readout = el("p.readout", resting.text);
 
   function draw(column) {
     const tell = () => (readout.textContent = column.text);
+    function onfocus({ target }) {
+      for (const other of target.parentElement.querySelectorAll(".column")) other.tabIndex = other === target ? 0 : -1;
+      tell();
+    }
     const kinds = [column.isChosen && "chosen", column.isPartial && "partial", column.value === undefined && "unknown"];
     return el(
       ["button.column", ...present(kinds)].join("."),
-      { "aria-label": column.text, tabindex: -1, onpointerenter: tell, onclick: column.onclick ?? tell },
+      {
+        "aria-label": column.text,
+        "data-key": column.key,
+        tabindex: column === resting ? 0 : -1,
+        onfocus,
+        onpointerenter: tell,
+        onclick: column.onclick ?? tell,
+      },
       Boolean(column.value) && bar(column.value < 0 ? "bar.negative" : "bar", column.value),
       Boolean(column.part) && bar("part", column.part),
-      column.mark != null && el("i.mark", { style: `bottom:${height(column.mark)}%` }),
+      line("mark", column.mark),
+      line("mark.target", column.target),
     );
   }
   function label(column, index) {
@@ -45,11 +68,11 @@ function columnChart(columns, legend = []) {
   const grid = ticks.map((tick) =>
     el(`div.tick.${tick ? "" : "zero"}`, { style: `bottom:${height(tick)}%` }, el("span", compact(tick))),
   );
-  const onpointerleave = (event) => event.pointerType === "mouse" && (readout.textContent = resting);
+  const onpointerleave = (event) => event.pointerType === "mouse" && (readout.textContent = resting.text);
   return el(
     "div.chart",
     readout,
-    el("div.plot", { onpointerleave }, grid, columns.map(draw)),
+    el("div.plot", { onpointerleave, onkeydown: moveAmongColumns }, grid, columns.map(draw)),
     el("div.axis", columns.map(label)),
     el(
       "div.legend",

@@ -15,6 +15,9 @@ for (const [name, { columns, rows, total }] of Object.entries(data.lists)) {
   lists[name] = { rows: records, total, isWhole: rows.length === total };
 }
 
+/** Whether a list that is in order of `column`, newest first, has all its rows of `day`. */
+const reaches = (list, column, day) => list.isWhole || day > list.rows.at(-1)[column];
+
 const numberOf = {};
 for (const [column, names] of Object.entries(data.names)) {
   numberOf[column] = new Map(Object.entries(names.by_number).map(([number, name]) => [name, Number(number)]));
@@ -22,7 +25,24 @@ for (const [column, names] of Object.entries(data.names)) {
 
 const daysOf = (span) => span.split("/");
 const periodsOf = (grain) => data.periods.filter((period) => period.grain === grain);
-const hasFigure = (figure) => data.cuts[""].figures.includes(figure);
+
+// A `where` has a name for each column that is filtered, such as `{category: "books"}`.
+const without = (where, ...columns) =>
+  Object.fromEntries(Object.entries(where).filter(([column]) => !columns.includes(column)));
+
+const cutKey = (columns) => [...new Set(columns)].sort().join("/");
+const cuts = new Map(data.cuts.map((cut) => [cutKey(cut.by), cut]));
+const cutFor = (where, ...columns) => cuts.get(cutKey([...Object.keys(where), ...columns]));
+const hasFigure = (figure) => cutFor({}).figures.includes(figure);
+
+/** As much of `where` as a ranking of `column` can follow. Its later filters are given up first. */
+function followed(where, column) {
+  const choices = Object.keys(where).reduce(
+    (some, filter) => some.flatMap((choice) => [choice, without(choice, filter)]),
+    [where],
+  );
+  return choices.find((choice) => cutFor(choice, column));
+}
 
 const parsed = new Map();
 
@@ -48,8 +68,8 @@ function restore(row, figures) {
 }
 
 /** The rows that have the names in `where`, from one kind of sheet. A lean row's other figures are undefined. */
-function readRows(kind, span, by, where) {
-  const cut = data.cuts[by.join("/")];
+function readRows(kind, span, cut, where) {
+  const { by } = cut;
   if (!(span in cut[kind])) return undefined;
   const columns = parseSheet([kind, span, ...by].join("/"), cut[kind][span], by.length);
   const headings = [...by, ...cut.figures, "ranked", "isLeader"];
@@ -65,31 +85,25 @@ function readRows(kind, span, by, where) {
   return rows;
 }
 
-/** All that the page knows of `span`, cut `by` those columns. It `isWhole` if no name is missing. */
-function readSheet(span, by, where) {
-  const [whole, lean, short] = ["whole", "lean", "short"].map((kind) => readRows(kind, span, by, where));
+/** All that the page knows of `span` in one cut. It `isWhole` if no name is missing. */
+function readSheet(span, cut, where) {
+  const [whole, lean, short] = ["whole", "lean", "short"].map((kind) => readRows(kind, span, cut, where));
   if (whole) return { rows: whole, isWhole: true };
   if (!lean) return short && { rows: short, isWhole: false };
-  const fuller = (row) => short?.find((other) => by.every((column) => other[column] === row[column])) ?? row;
-  return { rows: lean.map(fuller), isWhole: true };
+  const namesOf = (row) => JSON.stringify(cut.by.map((column) => row[column]));
+  const fuller = new Map(short?.map((row) => [namesOf(row), row]));
+  return { rows: lean.map((row) => fuller.get(namesOf(row)) ?? row), isWhole: true };
 }
 
-/** The columns of the cut that has these filters, and `column` if one is given. */
-function cutFor(where, column) {
-  const filters = ["category", "country"].filter((name) => where[name] != null || name === column);
-  if (column && !filters.includes(column)) return [...filters, column];
-  return filters.reverse();
-}
-
-const zeros = Object.fromEntries(data.cuts[""].figures.map((figure) => [figure, figure.startsWith("avg_") ? null : 0]));
+const zeros = Object.fromEntries(cutFor({}).figures.map((figure) => [figure, figure.startsWith("avg_") ? null : 0]));
 const NO_SALES = { ...zeros, isEmpty: true };
 
-/** The figures of one span, for a category and a market of which either may be null. */
+/** The figures of one span, under the filters of `where`. */
 function figuresOf(span, where) {
-  const by = cutFor(where);
-  const sheet = readSheet(span, by, where);
+  const cut = cutFor(where);
+  const sheet = readSheet(span, cut, where);
   if (!sheet || sheet.rows.length) return sheet?.rows[0];
-  const isKnown = sheet.isWhole || by.some((column) => rankingOf(span, where, column)?.isWhole);
+  const isKnown = sheet.isWhole || cut.by.some((column) => rankingOf(span, where, column)?.isWhole);
   return isKnown ? NO_SALES : undefined;
 }
 
@@ -98,15 +112,15 @@ function figuresOf(span, where) {
  * Unless it `isWhole`, it has only the true top, and without ranks the worst of those below zero.
  */
 function rankingOf(span, where, column) {
-  const by = cutFor(where, column);
-  const sheet = readSheet(span, by, { ...where, [column]: null });
+  const cut = cutFor(where, column);
+  const sheet = readSheet(span, cut, without(where, column));
   if (!sheet) return undefined;
   const rows = sheet.rows.sort((a, b) => b.net_revenue - a.net_revenue);
   rows.forEach((row, index) => {
     row.name = row[column];
     row.rank = row.net_revenue === rows[index - 1]?.net_revenue ? rows[index - 1].rank : index + 1;
   });
-  const isAcross = column !== by.at(-1);
+  const isAcross = column !== cut.by.at(-1);
   if (sheet.isWhole || (isAcross ? rows[0]?.isLeader : rows.length === (rows[0]?.ranked ?? 0))) {
     return { rows, total: rows.length, isWhole: true };
   }

@@ -20,19 +20,23 @@ const message = (...text) => el("p.message", text);
 const badge = (text) => el("span.badge", text);
 const leftOut = (what) => message(`${what} left out, to keep this page small. The exported tables have everything.`);
 
-/** A line that says which of the reader's filters a card cannot follow. */
-function ignores(view, ...columns) {
-  const names = columns.filter((column) => view.where[column] != null);
-  return (
-    names.length > 0 &&
-    badge(`All ${names.map((name) => (name === "category" ? "categories" : "markets")).join(" and ")}`)
-  );
+/** Labels for those of the reader's filters that a card does not follow. It follows those in `where`. */
+function ignored(view, where) {
+  const filters = chosenFilters(view.where).filter(({ column }) => !(column in where));
+  const usual = filters.filter((filter) => !filter.dimension).map(({ id }) => id);
+  const own = filters.find((filter) => filter.dimension);
+  return [usual.length > 0 && badge(`All ${usual.join(" and ")}`), own && badge(own.everything)];
 }
 
-function change(value, { isUneven = false, isCost = false, format = signedPercent } = {}) {
-  const tone = !value || isUneven ? "plain" : value > 0 !== isCost ? "good" : "bad";
-  return el(`span.change.${tone}`, format(value), isUneven && value != null && "*");
+/** `better` is 1 where a rise is good, -1 where it is bad, and 0 where that is not known. */
+function change(value, { caveat = null, better = 1, format = signedPercent } = {}) {
+  const tone = !value || caveat || !better ? "plain" : value * better > 0 ? "good" : "bad";
+  return el(`span.change.${tone}`, format(value), caveat && value != null && "*");
 }
+
+/** Explains the * of some comparisons. */
+const caveats = (comparisons) =>
+  [...new Set(present(comparisons.map(({ caveat }) => caveat)))].map((caveat) => note(`* ${caveat}`));
 
 function segments(label, choices, chosen, onChoose) {
   const button = ([key, text]) =>
@@ -40,41 +44,49 @@ function segments(label, choices, chosen, onChoose) {
   return el("div.segments", { role: "group", "aria-label": label }, choices.map(button));
 }
 
-/** A spreadsheet would run text that starts like a formula, unless an apostrophe comes first. */
-function csvCell(value) {
-  if (typeof value !== "string") return value ?? "";
-  return `"${value.replace(/^(?=\s*[=+\-@]|[\t\r])/, "'").replaceAll('"', '""')}"`;
+const martLink = (mart, text) =>
+  el("a", { href: `dbt.html#!/model/model.sales_lake.${mart}`, title: `About the table ${mart}` }, text);
+
+/** `csv` gives the records to download, and `scope` the period and filters that their file is named after. */
+function tools({ id, mart, csv, scope }) {
+  const onclick = () => download(id, csv(), scope);
+  return el(
+    "div.tools",
+    mart && martLink(mart, "Source"),
+    csv && el("button.link", { onclick, title: "Download these numbers" }, "CSV"),
+  );
 }
 
-function download(name, records) {
-  const lines = [Object.keys(records[0]), ...records.map(Object.values)].map((cells) => cells.map(csvCell).join(","));
-  const file = new Blob(["\ufeff", lines.join("\r\n"), "\r\n"], { type: "text/csv" });
-  el("a", { href: URL.createObjectURL(file), download: `${name}.csv` }).click();
+function card({ title, about, isWide, ...source }, ...content) {
+  const heading = el("header", el("h3", title), tools(source));
+  return el(`section.card.${isWide ? "wide" : ""}`, { id: source.id }, heading, about && note(about), content);
 }
 
-/** `csv` gives the records to download. `mart` is the table whose description the card links to. */
-function card({ id, title, about, mart, csv, isWide }, ...content) {
-  const tools = [
-    mart && el("a", { href: `dbt.html#!/model/model.sales_lake.${mart}`, title: `About the table ${mart}` }, "Source"),
-    csv && el("button.link", { onclick: () => download(id, csv()), title: "Download these numbers" }, "CSV"),
-  ];
-  const heading = el("header", el("h3", title), el("div.tools", tools));
-  return el(`section.card.${isWide ? "wide" : ""}`, { id }, heading, about && note(about), content);
-}
-
-/** Shows the first `first` of `items` through `draw`, with a button for more. */
-function expandable(items, first, draw) {
+/** Shows the first `first` of `items` through `draw`, with a button for more. It stays open under its `key`. */
+function expandable(key, items, first, draw) {
   const box = el("div");
   function show(shown) {
-    const more = el("button.link.more", { onclick: () => show(shown * 5) }, `Show more of the ${count(items.length)}`);
+    function onclick() {
+      opened[key] = shown * 5;
+      show(opened[key]);
+      focusOn(box.querySelectorAll("li, tbody tr")[shown]);
+    }
+    const more = el("button.link.more", { onclick }, `Show more of the ${count(items.length)}`);
     box.replaceChildren(...present([draw(items.slice(0, shown)), shown < items.length && more]));
   }
-  show(first);
+  show(opened[key] ?? first);
   return box;
 }
 
+/** Something that the reader can open, and that stays open under its `key`. */
+function disclosure(key, summary, ...content) {
+  const ontoggle = ({ target }) => (opened[key] = target.open);
+  const attributes = { open: opened[key] ? "" : null, ontoggle };
+  return el("details", attributes, el("summary", { "data-key": key }, summary), content);
+}
+
 /** Columns are `[heading, row => content, class]`. On a phone each row becomes a block of labelled values. */
-function table(rows, columns, first = 8) {
+function table(key, rows, columns, first = 8) {
   const shown = columns.filter(Boolean);
   const head = () =>
     el(
@@ -86,10 +98,11 @@ function table(rows, columns, first = 8) {
       "tr",
       shown.map(([heading, content, kind = ""]) => el(`td.${kind}`, { "data-label": heading }, content(row))),
     );
-  return expandable(rows, first, (some) => el("table.plain", el("thead", head()), el("tbody", some.map(line))));
+  return expandable(key, rows, first, (some) => el("table.plain", el("thead", head()), el("tbody", some.map(line))));
 }
 
 function tile({ id, label, value, tone = "", ...attributes }, ...details) {
   const kind = attributes.onclick ? "button" : "div";
-  return el(`${kind}.tile`, { id, ...attributes }, el("span.label", label), el(`strong.${tone}`, value), details);
+  const figure = el(`strong.${tone}`, { style: `--length:${value.length}` }, value);
+  return el(`${kind}.tile`, { id, ...attributes }, el("span.label", label), figure, details);
 }

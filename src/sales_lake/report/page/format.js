@@ -17,6 +17,8 @@ const percent = numbers({ style: "percent", ...places(1) });
 const wholePercent = numbers({ style: "percent", ...places(0) });
 const signedPercent = numbers({ style: "percent", ...places(1), signDisplay: "exceptZero" });
 const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+const spaced = (name) => name.replaceAll("_", " ");
+const toCents = (value) => Math.round(value * 100) / 100;
 const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** Without the digits that a large figure does not need. */
@@ -39,6 +41,7 @@ const addDays = (day, days) => new Date(Date.parse(day) + days * DAY).toISOStrin
 const addMonths = (day, months) =>
   new Date(Date.UTC(day.slice(0, 4), day.slice(5, 7) - 1 + months)).toISOString().slice(0, 10);
 const monthOf = (day) => addMonths(day, 0);
+const monthSpan = (day) => `${monthOf(day)}/${addDays(addMonths(day, 1), -1)}`;
 
 function dayRange(first, last) {
   if (first === last) return dayName(first);
