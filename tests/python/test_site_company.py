@@ -6,6 +6,8 @@ import pytest
 from browser import MINUS, NONE, download, report_of, screen, start_download, visit
 from harness import Job
 
+from sales_lake.report import lists
+
 pytestmark = pytest.mark.xdist_group("site company")
 # From January to February, pens go from 10 at 2 to 20 at 3, and ink stays at 10 at 8. Maps go, and globes come.
 WEB = """order_id,order_date,category,country,sku,quantity,amount,postage
@@ -30,7 +32,7 @@ TARGETS = """day,store,amount
 
 
 @pytest.fixture(scope="module")
-def report(tmp_path_factory, artifacts):
+def company(tmp_path_factory, artifacts):
     job = Job(tmp_path_factory.mktemp("company"), artifacts)
     for name, rows in {"web": WEB, "shops": SHOPS, "targets": TARGETS}.items():
         (job.folder / f"{name}.csv").write_text(rows)
@@ -48,7 +50,12 @@ def report(tmp_path_factory, artifacts):
         "targets": {"source": "targets.csv", "level": "store", "name": "store"},
     }
     job.build()
-    return report_of(job)
+    return job
+
+
+@pytest.fixture(scope="module")
+def report(company):
+    return report_of(company)
 
 
 @pytest.fixture(scope="module")
@@ -144,6 +151,18 @@ def test_the_bridge_is_a_waterfall_from_one_month_to_the_next(page):
     assert download(page, "bridge", "name", "assortment") == [("All", "20"), ("office", "0"), ("travel", "20")]
     assert screen(page, category="office")["bars"]["bridge"][0][2] == "100.00"
     assert "1 to 10 Mar 2024 against 1 to 29 Feb 2024" in screen(page, period="2024-03")["text"]["bridge"]
+
+
+def test_targets_and_bridges_that_do_not_fit_keep_their_totals(browser, company, monkeypatch):
+    """Four rows hold the total targets of February, March, the quarter and the year."""
+    monkeypatch.setattr(lists, "MAX_LIST_ROWS", 4)
+    with visit(browser, report_of(company, "small.html")) as page:
+        shown = screen(page)
+        assert shown["tiles"]["attainment"] == "95.0%"
+        assert "left out" in shown["text"]["targets"]
+        assert shown["bars"]["bridge"][1][2] == "+20.00"
+        assert "left out" in screen(page, category="office")["text"]["bridge"]
+        assert "targets" not in screen(page, period="2024-W06")["text"]
 
 
 def test_a_card_with_nothing_to_say_is_absent(page):

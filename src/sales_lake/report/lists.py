@@ -34,9 +34,11 @@ LISTS = {
     "targets": """
         select
             grain, first_day, level, name, round(target, 2) as target, round(net_revenue, 2) as net_revenue,
-            round(variance, 2) as variance, round(attainment, 6) as attainment, is_partial
+            round(variance, 2) as variance, round(attainment, 6) as attainment, is_partial,
+            count(*) filter (level != 'all') over (partition by grain, first_day) as names_in_period
         from period_targets where first_day <= (select max(day) from daily_sales)
-        order by level = 'all' desc, first_day desc, grain, variance, name
+        order by
+            level = 'all' desc, dense_rank() over (partition by grain order by first_day desc), grain, variance, name
     """,
     "bridges": """
         select

@@ -23,20 +23,19 @@ const targetColumns = (row) => (row ? { target: row.target, variance: row.varian
 function targetsCard(view) {
   const { period } = view;
   const rows = targetsIn(period).filter((row) => row.level !== "all");
-  const filter = FILTERS.find(({ level }) => level && level === lists.targets.rows.at(-1)?.level);
-  if (!filter || period.grain === "all") return false;
+  const nameCount = targetsIn(period)[0]?.names_in_period;
+  if (!nameCount) return false;
   const heading = {
     id: "targets",
     title: ["Against target", rows[0]?.is_partial && badge("So far"), ignored(view, {})],
     mart: "period_targets",
     scope: { period },
   };
-  if (!reaches(lists.targets, "first_day", daysOf(period.span)[0]))
-    return card(heading, leftOut("Any targets of this period are"));
-  if (!rows.length) return false;
+  if (rows.length < nameCount) return card(heading, leftOut("The targets of each name are"));
 
+  const column = FILTERS.find(({ level }) => level === rows[0].level)?.column;
   const line = (row) => ({
-    ...asChoice(view, filter.column, row.name),
+    ...asChoice(view, column, row.name),
     size: row.attainment ?? 0,
     isPartial: row.is_partial,
     amount: percent(row.attainment),
@@ -44,7 +43,7 @@ function targetsCard(view) {
     details: `${money(row.net_revenue)} of ${money(row.target)}`,
   });
   const [first_day, last_day] = coveredDays(period.span);
-  const csv = () => rows.map((row) => ({ ...row, first_day, last_day }));
+  const csv = () => rows.map(({ names_in_period, ...row }) => ({ ...row, first_day, last_day }));
   const about = rows[0].is_partial
     ? `Net revenue of ${dayRange(first_day, last_day)}, against the target of the whole ${period.grain}.`
     : "Net revenue as a share of its target. The largest shortfall is first.";
