@@ -29,20 +29,21 @@ class Relay(BaseHTTPRequestHandler):
         request = f"{self.command} {self.path}"
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.requests.append(request)
-        status, headers, answer = self.server.interfere(request), [], b""
-        if not status:
-            upstream = http.client.HTTPConnection(self.server.upstream)
-            upstream.request(self.command, self.path, body, {k: v for k, v in self.headers.items() if k != "Expect"})
-            response = upstream.getresponse()
-            status, headers, answer = response.status, response.getheaders(), response.read()
-            upstream.close()
-        self.send_response_only(status)
-        for name, value in headers:
+        if status := self.server.interfere(request):
+            return answer(self, status, b"")
+        upstream = http.client.HTTPConnection(self.server.upstream)
+        upstream.request(self.command, self.path, body, {k: v for k, v in self.headers.items() if k != "Expect"})
+        response = upstream.getresponse()
+        contents = response.read()
+        upstream.close()
+        self.send_response_only(response.status)
+        for name, value in response.getheaders():
             if name.lower() not in ("content-length", "transfer-encoding"):
                 self.send_header(name, value)
-        self.send_header("Content-Length", str(len(answer)))
+        # The answer to HEAD has a size and no contents.
+        self.send_header("Content-Length", response.getheader("Content-Length", len(contents)))
         self.end_headers()
-        self.wfile.write(answer)
+        self.wfile.write(contents)
 
     do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = relay
 

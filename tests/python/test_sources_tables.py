@@ -6,7 +6,6 @@ import uuid
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from pathlib import Path
-from urllib.request import Request, urlopen
 
 import duckdb
 import pyarrow as pa
@@ -17,7 +16,7 @@ from oracle import orders
 from pyiceberg.catalog import load_catalog
 from pyiceberg.manifest import DataFile, DataFileContent, FileFormat
 from pyiceberg.types import IntegerType, StringType
-from servers import Relay, relay_to
+from servers import relay_to
 
 from sales_lake.errors import Refusal
 from sales_lake.sources import Storage, TooManyFiles
@@ -201,16 +200,6 @@ def test_files_are_read_at_the_catalogs_endpoint(storage, create, monkeypatch, m
     table = create(rows(1), "id")
     table.append(rows(1, 2, 3))
     lab = os.environ["AWS_ENDPOINT_URL"]
-
-    def head(handler):
-        """The relay's own answer to HEAD has no size."""
-        with urlopen(Request(lab + handler.path, headers=dict(handler.headers), method="HEAD")) as response:
-            handler.send_response_only(response.status)
-            for header in response.getheaders():
-                handler.send_header(*header)
-            handler.end_headers()
-
-    monkeypatch.setattr(Relay, "do_HEAD", head)
     with relay_to(lab) as usual, relay_to(lab) as catalogs:
         catalogs.interfere = lambda request: 403 if "list-type" in request and not may_list else None
         monkeypatch.setenv("AWS_ENDPOINT_URL", usual.url)
