@@ -100,14 +100,13 @@ def is_dbts_state(state: str, dbt_flags: list[str]) -> bool:
 
 
 def write_docs(output: Path, dbt_flags: list[str]) -> int:
-    from sales_lake.lineage import for_analysts
     from sales_lake.report.site import write_site
 
     queries.require_current_format()
     exit_code = project.run_dbt(["docs", "generate", "--quiet", *dbt_flags])
     if exit_code == 0:
-        with queries.read_database() as connection, for_analysts(project.target_folder()) as target:
-            write_site(connection, target, output)
+        with queries.read_database() as connection:
+            write_site(connection, project.target_folder(), output)
         print(f"Wrote {output / 'index.html'}")
     return exit_code
 

@@ -2,14 +2,13 @@
 
 import json
 
-from sales_lake.lineage import for_analysts
+from sales_lake.report.lineage import drop_hidden
 
 
 def test_the_lineage_leads_from_sources_to_marts_past_the_working_models(job):
     assert job.dbt("parse").success
-    target = job.artifacts / "target"
-    with for_analysts(target) as folder:
-        manifest = json.loads((folder / "manifest.json").read_text())
+    manifest = json.loads((job.artifacts / "target/manifest.json").read_text())
+    drop_hidden(manifest)
 
     def parents_of(model):
         ids = manifest["parent_map"][f"model.sales_lake.{model}"]
@@ -23,4 +22,3 @@ def test_the_lineage_leads_from_sources_to_marts_past_the_working_models(job):
     assert [name for name in models if name.startswith(("int_", "check_", "stg_"))] == ["stg_orders"]
     shown = manifest["parent_map"].keys()
     assert all(shown >= set(parents) for parents in manifest["parent_map"].values())
-    assert "model.sales_lake.int_gate" in json.loads((target / "manifest.json").read_text())["nodes"]

@@ -284,7 +284,7 @@ def test_a_feed_on_s3_with_the_warehouse_there_too(job, cluster, s3):
 
     deliver(*range(5))
     (cluster.folder / "aws_config").write_text(f"[default]\nendpoint_url = {os.environ['AWS_ENDPOINT_URL']}\n")
-    job.refused("On the Spark worker", "Each worker needs AWS credentials of its own", command=SCAN)
+    job.refused("On the Spark worker", "needs the cloud's credentials of its own", command=SCAN)
     keys = (f"{name.lower()} = {os.environ[name]}\n" for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"))
     (cluster.folder / "aws_credentials").write_text("[default]\n" + "".join(keys))
     log = job.build(*SPARK)

@@ -6,12 +6,14 @@ from pathlib import Path
 
 from jinja2.utils import htmlsafe_json_dumps
 
+from sales_lake.report.lineage import drop_hidden
 from sales_lake.report.page import read_page_file
 
 
 def write_dbt_docs(target: Path, file: Path) -> None:
     """As `dbt docs generate --static` does, but smaller, and safe from a `</script>` in anyone's text."""
     manifest = json.loads((target / "manifest.json").read_bytes())
+    drop_hidden(manifest)
     manifest["macros"] = {
         name: macro for name, macro in manifest["macros"].items() if not macro["package_name"].startswith("dbt")
     }

@@ -1,11 +1,6 @@
 """dbt's docs without the working models. dbt only greys a hidden model in its graph, so here they are taken out."""
 
-import json
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 Manifest = dict[str, Any]
@@ -14,19 +9,6 @@ CHECKS = "model.sales_lake.int_findings"
 # A source cannot be hidden by its config. These two of the engine's tables are the user's own data.
 STATE = "source.sales_lake.state."
 USERS_STATE = (f"{STATE}rates", f"{STATE}targets")
-
-
-@contextmanager
-def for_analysts(target: Path) -> Iterator[Path]:
-    """A stand-in for dbt's target folder, whose own manifest other tools need whole."""
-    manifest = json.loads((target / "manifest.json").read_bytes())
-    drop_hidden(manifest)
-    with tempfile.TemporaryDirectory(prefix="sales-lake-") as folder:
-        for artifact in target.iterdir():
-            if artifact.name != "manifest.json":
-                Path(folder, artifact.name).symlink_to(artifact.absolute())
-        Path(folder, "manifest.json").write_text(json.dumps(manifest), encoding="utf-8")
-        yield Path(folder)
 
 
 def drop_hidden(manifest: Manifest) -> None:
