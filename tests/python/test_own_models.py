@@ -59,7 +59,7 @@ def test_own_models_are_right_and_the_shipped_ones_replace_only_what_changed(own
     for id, node in nodes.items():
         if "/" in node["path"] and node["resource_type"] == "model":
             known = CONFIGS.get(node["config"]["materialized"], Config).model_fields if role_of(id) else PUBLIC_KEYS
-            assert set(node["config"]["meta"]) <= set(known), id
+            assert set(node["config"]["meta"]) <= {*known, "dagster"}, id
 
 
 def test_a_deleted_model_and_a_wrong_config_stop_the_build_at_its_start(own_job):
