@@ -39,7 +39,8 @@
 
 
 {% macro spelling(column) -%}
-    coalesce(nullif(nfc_normalize(trim({{ column }}, '{{ " \t\u00a0\u3000" }}' || chr(10) || chr(13))), ''), 'Unknown')
+    {#- chr(160) is the no-break space of text that was copied from a web page. -#}
+    coalesce(nullif(nfc_normalize(trim(replace({{ column }}, chr(160), ' '), '{{ " \t\u3000" }}' || chr(10) || chr(13))), ''), 'Unknown')
 {%- endmacro %}
 
 

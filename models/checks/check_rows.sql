@@ -15,7 +15,8 @@ reasons as (
         case status
             when 'unreadable number'
                 then
-                    'Text with a digit is no number, or could be two, so its size is unknown. Mend it, convert it in'
+                    'Text with a digit is no number, or could be two, so its size is unknown.'
+                    || ' It is in that file or in one of its lookups. Mend it, convert it in'
                     || ' sales_columns (as in try_cast(replace(amount::varchar, '','', '''') as decimal(18, 6))),'
                     || ' or set the decimal of sales_csv.'
             when 'delete without version'

@@ -143,8 +143,11 @@ def test_text_saved_as_binary_and_categories_saved_as_numbers(job):
     typed(job, "b", category=("CAFÉ\u00a0", pa.dictionary(pa.int8(), pa.string())))
     typed(job, "c", category=(12, pa.int64()))
     typed(job, "d", category=(12.0, pa.float64()))
+    typed(job, "e", category=("board games", pa.string()))
+    typed(job, "f", category=("board\u00a0games", pa.string()))
     job.build()
-    assert job.gross_by("category") == {"CAFÉ": 20, "12": 20}
+    assert job.gross_by("category") == {"CAFÉ": 20, "12": 20, "board games": 20}
+    assert job.operation("verify").success
 
 
 def test_dimensions_from_struct_json_and_variant(job):

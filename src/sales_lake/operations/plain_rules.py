@@ -5,8 +5,9 @@ from sales_lake.sql import text
 
 
 def folded(column: str) -> str:
-    blanks = text(" \t\u00a0\u3000\n\r")
-    return f"lower(upper(coalesce(nullif(nfc_normalize(trim({column}, {blanks})), ''), 'Unknown')))"
+    blanks = text(" \t\u3000\n\r")
+    spaced = f"replace({column}, chr(160), ' ')"
+    return f"lower(upper(coalesce(nullif(nfc_normalize(trim({spaced}, {blanks})), ''), 'Unknown')))"
 
 
 def counted_rows(lake: Lake, rows: str, days: str) -> str:
