@@ -15,6 +15,7 @@ import duckdb
 
 from sales_lake import project
 from sales_lake.database import open_database
+from sales_lake.operations.demo import demo_lake_of
 from sales_lake.sql import Session, name, text
 
 # It names the folder for the copies. While it is set, nothing is published.
@@ -42,7 +43,10 @@ def path_to_build(path: str, say: Callable[[str], None]) -> str:
             for file in filter(Path.exists, (Path(path), Path(f"{path}.wal"))):
                 shutil.copyfile(file, before / file.name)
     shutil.copytree(before, after)
-    return str(after / Path(path).name)
+    copy = str(after / Path(path).name)
+    if os.path.isdir(demo_lake_of(path)):
+        os.symlink(demo_lake_of(path), demo_lake_of(copy))
+    return copy
 
 
 def preview(format: str, dbt_flags: list[str]) -> int:

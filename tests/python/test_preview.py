@@ -30,3 +30,9 @@ def test_a_changed_filter_and_a_new_file(job):
     refused = preview(filter="paid")
     assert not refused.success
     assert "no column paid" in refused.log
+
+
+def test_the_demo_is_previewed_on_its_own_lake(job):
+    job.use_a_small_demo()
+    job.build()
+    assert job.run("sales-lake", "preview").log.endswith("No mart would change.\n")

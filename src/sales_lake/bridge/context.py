@@ -18,7 +18,7 @@ from sales_lake.engine.warnings import record_warning
 from sales_lake.errors import Refusal
 from sales_lake.fields import MartFields
 from sales_lake.given import DEMO_TARGETS, overridden, read_settings, validated
-from sales_lake.operations.demo import TARGETS_FILE
+from sales_lake.operations.demo import TARGETS_FILE, demo_lake_of
 from sales_lake.preview import PREVIEW
 from sales_lake.reader.mapping import Mapping as ParsedMapping
 from sales_lake.sales_sources import naming_source, sources_of
@@ -77,7 +77,7 @@ class Context:
 
     @property
     def demo_root(self) -> str:
-        return absolute(f"{self.target['path'].removesuffix('.duckdb')}_demo_lake")
+        return demo_lake_of(self.target["path"])
 
     def root_of(self, source: Settings) -> str:
         return self.demo_root if self.settings.is_demo else absolute(str(source.source))

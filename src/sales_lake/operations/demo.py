@@ -5,10 +5,15 @@ from datetime import UTC, datetime
 from importlib.resources import files
 from pathlib import Path
 
+from sales_lake.sources import absolute
 from sales_lake.sql import Session, patterns, text
 
 # A listing of the sales passes over a folder that starts with "_".
 TARGETS_FILE = "_targets/targets.csv"
+
+
+def demo_lake_of(database: str) -> str:
+    return absolute(f"{database.removesuffix('.duckdb')}_demo_lake")
 
 
 def write_demo_lake(session: Session, folder: str, orders: int, say: Callable[[str], None]) -> None:
