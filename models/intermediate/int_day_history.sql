@@ -23,11 +23,11 @@ with cells as (
 measures as (
     select
         day,
-        cast(map {
+        cast(map_from_entries([
             {%- for measure in fields().measures | sort(attribute='column') %}
-                '{{ measure.shown_as }}': sum({{ measure.column }}),
+                ('{{ measure.shown_as }}', sum({{ measure.column }})),
             {%- endfor %}
-        } as map (varchar, decimal(38, 12))) as measures
+        ]) as map (varchar, decimal(38, 12))) as measures
     from {{ ref('sales_lake', 'int_accepted_sales') }}
     group by day
 ),
